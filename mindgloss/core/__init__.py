@@ -1,0 +1,1 @@
+"""What every task shares: files, tables, devices, training, ridge and ranks."""

@@ -1,0 +1,81 @@
+"""Feature tables: `id`, `feature`, and a column for each further layer."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from mindgloss.core.errors import InputError, listed
+from mindgloss.core.files import atomic
+from mindgloss.core.tables import read_header, with_header
+
+# What made the features: the backbone's settings, its preprocessing and a hash of its weights.
+Origin = dict[str, Any]
+BLOCK = 4096  # rows in memory at a time
+
+
+def feature_table(ids: Sequence[str], layers: Mapping[str, np.ndarray]) -> pa.Table:
+    columns = {
+        name: pa.FixedSizeListArray.from_arrays(values.astype(np.float32, copy=False).ravel(), values.shape[1])
+        for name, values in layers.items()
+    }
+    return pa.table({"id": pa.array(ids, pa.string()), **columns})
+
+
+def write_features(tables: Iterable[pa.Table], path: Path, origin: Origin) -> None:
+    """Stream tables into one file."""
+    blocks = iter(tables)
+    with atomic(path) as draft:
+        first = next(blocks)
+        schema = with_header(first.schema, {"origin": origin})
+        with pq.ParquetWriter(draft, schema, use_dictionary=False, write_statistics=False) as writer:
+            writer.write_table(first, BLOCK)
+            for block in blocks:
+                writer.write_table(block, BLOCK)
+
+
+def origin_of(path: Path) -> Origin:
+    return read_header(path)["origin"]
+
+
+def layers_of(path: Path) -> list[str]:
+    return pq.read_schema(path).names[1:]
+
+
+def matrix(column: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    values = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    return values.flatten().to_numpy().reshape(len(values), values.type.list_size)
+
+
+def feature_blocks(path: Path, layer: str = "feature") -> Iterator[tuple[list[str], np.ndarray]]:
+    read_header(path)
+    with pq.ParquetFile(path, pre_buffer=False) as file:
+        for group in range(file.num_row_groups):
+            block = file.read_row_group(group, ["id", layer])
+            yield block["id"].to_pylist(), matrix(block[layer])
+
+
+def read_features(path: Path, ids: Iterable[str], layer: str = "feature", mapped: Path | None = None) -> np.ndarray:
+    """The rows of `ids`, in that order: (ids, width). With `mapped` they lie in that file, not in memory."""
+    row_of, wanted = pd.factorize(pd.Index(list(ids), dtype=object))
+    shape = (len(wanted), pq.read_schema(path).field(layer).type.list_size)
+    rows = np.memmap(mapped, np.float32, "w+", shape=shape) if mapped else np.empty(shape, np.float32)
+    found = np.zeros(len(wanted), bool)
+    for block_ids, block in feature_blocks(path, layer):
+        place = wanted.get_indexer(block_ids)
+        rows[place[place >= 0]] = block[place >= 0]
+        found[place[place >= 0]] = True
+    if not found.all():
+        raise InputError(f"{path}: no features for {(~found).sum()} ids: {listed(wanted[~found])}")
+    return rows if len(row_of) == len(wanted) else rows[row_of]
+
+
+def check_same_origin(model: Origin, features: Origin, what: object) -> None:
+    """Equal widths prove nothing: the weights and the preprocessing must be the same."""
+    if (model["weights"], model["preprocessing"]) != (features["weights"], features["preprocessing"]):
+        made = [f"{o['name']} (weights {o['weights'][:8]}, {o['preprocessing']})" for o in (features, model)]
+        raise InputError(f"{what}: the features come from {made[0]}, but the model was made for {made[1]}")

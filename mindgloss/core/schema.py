@@ -1,0 +1,33 @@
+"""The base of every section of params.yaml."""
+
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
+from ruamel.yaml import YAML, YAMLError
+
+from mindgloss.core.errors import InputError, blaming
+
+T = TypeVar("T")
+
+
+class Schema(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+
+def read_params(path: Path) -> dict[str, Any]:
+    # YAML 1.2, as DVC reads it: 1e-5 is a number.
+    with blaming(path, YAMLError):
+        return YAML(typ="safe").load(path)
+
+
+def validated(schema: type[T], value: object, where: str) -> T:
+    try:
+        return TypeAdapter(schema).validate_python(value)
+    except ValidationError as fault:
+        problems = [
+            f"{'.'.join(str(part) for part in (where, *error['loc']) if part != '')}: "
+            + ("unknown key" if error["type"] == "extra_forbidden" else error["msg"])
+            for error in fault.errors()
+        ]
+        raise InputError("params.yaml: " + "; ".join(problems)) from None

@@ -1,0 +1,100 @@
+"""Features of many pictures, shard by shard, on this machine or on a cluster."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from functools import partial
+from itertools import cycle
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import torch
+
+from mindgloss.core.devices import devices
+from mindgloss.core.errors import InputError
+from mindgloss.core.features import feature_table
+from mindgloss.core.files import atomic, digest
+from mindgloss.core.progress import track
+from mindgloss.vision.backbones import Backbone
+from mindgloss.vision.decoding import open_picture, to_pixels
+from mindgloss.vision.index import content_hash
+from mindgloss.vision.runner import Layers, Runner, concatenated
+from mindgloss.vision.sources import Source
+
+T = TypeVar("T")
+Shard = list[tuple[str, str]]  # ids with their content hashes
+SHARD = 1024
+
+
+class Extractor:
+    """One thread a core, each decoding and running its own batch, so that no core waits for another."""
+
+    def __init__(self, backbone: Backbone, cores: int | None = None) -> None:
+        self.backbone = backbone
+        self.runners = [Runner(backbone, device) for device in devices()]
+        self.cores = cores or torch.get_num_threads()
+
+    def __call__(self, source: Source, shard: Shard) -> pa.Table:
+        size = self.runners[0].batch
+        batches = [shard[start : start + size] for start in range(0, len(shard), size)]
+        jobs = (
+            partial(self._run, runner, [_read(source, *picture) for picture in batch])
+            for runner, batch in zip(cycle(self.runners), batches)
+        )
+        threads = torch.get_num_threads()
+        try:
+            with ThreadPoolExecutor(self.cores, initializer=torch.set_num_threads, initargs=(1,)) as pool:
+                parts = list(track(in_order(pool, jobs, 2 * self.cores), "Pictures in this shard", len(batches)))
+        finally:
+            torch.set_num_threads(threads)
+        return feature_table([id for id, _ in shard], concatenated(parts))
+
+    def _run(self, runner: Runner, files: list[tuple[bytes, str]]) -> Layers:
+        return runner(np.stack([to_pixels(open_picture(*file), self.backbone.preprocessing) for file in files]))
+
+
+def _read(source: Source, id: str, indexed: str) -> tuple[bytes, str]:
+    data = source.read(id)
+    if content_hash(data) != indexed:
+        raise InputError(f"{source.where(id)}: changed since it was indexed; run again")
+    return data, source.where(id)
+
+
+def in_order(pool: Executor, jobs: Iterable[Callable[[], T]], ahead: int) -> Iterator[T]:
+    """Like Executor.map, but with a bounded number of jobs in memory."""
+    running: deque[Future[T]] = deque()
+    for job in jobs:
+        running.append(pool.submit(job))
+        if len(running) > ahead:
+            yield running.popleft().result()
+    while running:
+        yield running.popleft().result()
+
+
+def extract(
+    index: pd.DataFrame, run: Callable[[Iterable[Shard]], Iterator[pa.Table]], work: Path | None = None
+) -> Iterator[pa.Table]:
+    """The index's features in order. Shards kept in `work`, which must be named after the backbone, are resumed."""
+
+    def shard(start: int) -> Shard:
+        rows = index.iloc[start : start + SHARD]
+        return list(zip(rows["id"], rows["hash"], strict=True))
+
+    starts = range(0, len(index), SHARD)
+    kept = {start: work / f"{digest(shard(start))}.parquet" for start in starts} if work else {}
+    done = {start for start, path in kept.items() if path.exists()}
+    fresh = run(shard(start) for start in starts if start not in done)
+    for start in track(starts, "Extracting features"):
+        table = pq.read_table(kept[start]) if start in done else next(fresh)
+        if work and start not in done:
+            with atomic(kept[start]) as draft:
+                pq.write_table(table, draft, use_dictionary=False)
+        yield table
+
+
+def locally(backbone: Backbone, path: Path, shards: Iterable[Shard]) -> Iterator[pa.Table]:
+    return map(partial(Extractor(backbone), Source(path)), shards)

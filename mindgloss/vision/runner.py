@@ -1,0 +1,70 @@
+"""A backbone made ready for one device, in the fastest precision that keeps its features."""
+
+import copy
+
+import numpy as np
+import torch
+from PIL import Image
+
+from mindgloss.core.devices import has_bfloat16
+from mindgloss.vision.backbones import Backbone
+from mindgloss.vision.fusion import fuse_convolutions
+from mindgloss.vision.graph import traced
+
+Layers = dict[str, np.ndarray]
+SAFE_COSINE = 0.9995  # on the probe, to stay above 0.999 on pictures
+GPU_BATCH = 128
+
+
+class Runner:
+    def __init__(self, backbone: Backbone, device: torch.device) -> None:
+        steps = backbone.preprocessing
+        self.device = device
+        self.shift = -(torch.tensor(steps.mean) / torch.tensor(steps.std)).to(device)
+        self.scale = 1 / (255 * torch.tensor(steps.std, device=device))
+        self.module = traced(backbone).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.dtype = torch.float32
+        # A small batch stays in a core's cache; a large dense layer wants more rows for each read of it.
+        dense = max(weight.numel() for weight in self.module.parameters()) > 2**24
+        self.batch = GPU_BATCH if device.type == "cuda" else 8 if dense else 2
+        if backbone.params.precision != "float32" and (device.type == "cuda" or has_bfloat16(device)):
+            self._try_precision(torch.float16 if device.type == "cuda" else torch.bfloat16, steps.size)
+        if device.type == "cpu" and torch.backends.cpu.get_cpu_capability().startswith("AVX"):
+            self.module = fuse_convolutions(self.module)
+
+    def _try_precision(self, dtype: torch.dtype, size: int) -> None:
+        probe, module = _probe(size), self.module
+        exact = self._forward(probe)
+        self.module, self.dtype = copy.deepcopy(module).to(dtype), dtype
+        pairs = zip(exact.values(), self._forward(probe).values(), strict=True)
+        if not all(np.vdot(a, b) >= SAFE_COSINE * np.linalg.norm(a) * np.linalg.norm(b) for a, b in pairs):
+            self.module, self.dtype = module, torch.float32
+
+    @torch.inference_mode()
+    def _forward(self, pixels: np.ndarray) -> Layers:
+        batch = torch.from_numpy(pixels)
+        if self.device.type == "cuda":
+            batch = batch.pin_memory().to(self.device, non_blocking=True)
+        normalised = torch.addcmul(self.shift, batch.float(), self.scale).to(self.dtype)
+        return {name: values.cpu().numpy() for name, values in self.module(normalised.permute(0, 3, 1, 2)).items()}
+
+    def __call__(self, pixels: np.ndarray) -> Layers:
+        """(pictures, size, size, 3) bytes -> (pictures, width) for each layer."""
+        size = self.batch
+        try:
+            return concatenated([self._forward(pixels[i : i + size]) for i in range(0, len(pixels), size)])
+        except torch.OutOfMemoryError:
+            if size == 1:
+                raise
+            self.batch = size // 2
+        return self(pixels)
+
+
+def concatenated(parts: list[Layers]) -> Layers:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def _probe(size: int) -> np.ndarray:
+    """A fixed picture with edges and colour, so that the choice does not depend on the user's pictures."""
+    views = [(-2, -1.5, 1, 1.5), (-0.8, 0, -0.6, 0.2), (-1.5, -0.3, -0.9, 0.3)]
+    return np.stack([np.asarray(Image.effect_mandelbrot((size, size), view, 30)) for view in views], -1)[None]

@@ -1,0 +1,1 @@
+"""WordNet, corpora, word vectors and sentence encoders."""

@@ -1,0 +1,85 @@
+"""Looking nouns up, by wnid or by word."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow.parquet as pq
+
+from mindgloss.core.errors import InputError, listed
+from mindgloss.core.tables import read_header
+
+WNID = re.compile(r"n\d{8}")
+CONCRETE = {"animal", "artifact", "body", "food", "object", "plant"}  # WordNet's lexicographer files
+
+
+class Noun(NamedTuple):
+    wnid: str  # empty for a class that the user defines
+    lemmas: Sequence[str]
+    definition: str
+    parents: Sequence[str] = ()
+    senses: Sequence[int] = ()  # which sense of each lemma this is, from 1
+    topic: str = ""
+    proper: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.lemmas[0]
+
+
+def _key(word: str) -> str:
+    return " ".join(word.lower().replace("_", " ").replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").split())
+
+
+class Dictionary:
+    def __init__(self, nouns: Iterable[Noun]) -> None:
+        self.nouns = {noun.wnid: noun for noun in nouns}
+
+    @classmethod
+    def load(cls, path: Path) -> "Dictionary":
+        read_header(path)
+        return cls(map(Noun, *pq.ParquetFile(path).read(list(Noun._fields)).to_pydict().values()))
+
+    def lookup(self, wnids: Iterable[str], source: object = "classes") -> list[Noun]:
+        wnids = list(wnids)
+        if unknown := sorted(set(wnids) - self.nouns.keys()):
+            raise InputError(f"{source}: {len(unknown)} ids are not in WordNet 3.0: {listed(unknown, len(unknown))}")
+        return [self.nouns[wnid] for wnid in wnids]
+
+    def ancestors(self, noun: Noun) -> dict[str, int]:
+        """Each ancestor's wnid with the fewest steps up to it."""
+        found: dict[str, int] = {}
+        level, steps = list(noun.parents), 1
+        while level:
+            found |= dict.fromkeys(level, steps)
+            level = [parent for wnid in level for parent in self.nouns[wnid].parents if parent not in found]
+            steps += 1
+        return found
+
+    @cached_property
+    def children(self) -> dict[str, list[Noun]]:
+        children: dict[str, list[Noun]] = {}
+        for noun in self.nouns.values():
+            for parent in noun.parents:
+                children.setdefault(parent, []).append(noun)
+        return children
+
+    @cached_property
+    def _senses(self) -> dict[str, list[tuple[int, Noun]]]:
+        senses: dict[str, list[tuple[int, Noun]]] = {}
+        for noun in self.nouns.values():
+            for lemma, number in zip(noun.lemmas, noun.senses, strict=True):
+                senses.setdefault(lemma.lower(), []).append((number, noun))
+        return senses
+
+    def senses(self, word: str) -> list[Noun]:
+        """A word's senses: those that can be photographed first, then in WordNet's order of frequency."""
+        found = {noun.wnid: (number, noun) for number, noun in self._senses.get(_key(word), [])}
+        ranked = sorted(found.values(), key=lambda sense: (not is_concrete(sense[1]), sense[0]))
+        return [noun for _, noun in ranked]
+
+
+def is_concrete(noun: Noun) -> bool:
+    return noun.topic in CONCRETE and not noun.proper

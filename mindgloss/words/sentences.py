@@ -1,0 +1,46 @@
+"""Sentence vectors from a pretrained text encoder."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mindgloss.core.errors import blaming
+from mindgloss.core.files import digest, file_digest
+from mindgloss.core.progress import track
+from mindgloss.core.ranking import unit
+from mindgloss.core.stored import cached_array
+
+BATCH = 64
+
+
+@lru_cache(maxsize=4)
+def _load(name: str) -> Any:
+    # Seconds to import, and not needed once the vectors are cached.
+    import torch
+    import transformers
+    from sentence_transformers import SentenceTransformer
+
+    from mindgloss.core.devices import devices, has_bfloat16
+
+    transformers.logging.disable_progress_bar()
+    with blaming(f"sentence encoder {name}", OSError, ValueError):
+        model = SentenceTransformer(name, device=str(devices()[0]))
+    return model.to(torch.bfloat16 if has_bfloat16(model.device) else torch.float32)
+
+
+def embed(texts: Sequence[str], encoder: str, cache: Path | None = None) -> np.ndarray:
+    """(texts, width) unit vectors. The cache holds whole lists, as batching moves a vector's last digits."""
+
+    def compute() -> np.ndarray:
+        order = np.argsort([len(text) for text in texts], kind="stable")  # little padding
+        batches = [[texts[i] for i in order[start : start + BATCH]] for start in range(0, len(texts), BATCH)]
+        model = _load(encoder)
+        vectors = [model.encode(batch, batch_size=BATCH) for batch in track(batches, "Embedding definitions")]
+        return unit(np.concatenate(vectors).astype(np.float32))[np.argsort(order)]
+
+    key = digest(list(texts), encoder, version("sentence-transformers"), file_digest(Path(__file__)))
+    return cached_array(cache and cache / f"sentences-{key}.npy", compute)
