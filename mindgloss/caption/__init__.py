@@ -1,0 +1,1 @@
+"""From a feature vector to a sentence, and the scores for it."""

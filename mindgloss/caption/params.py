@@ -1,0 +1,39 @@
+"""Settings of captioners."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
+
+from mindgloss.core.schedule import Schedule
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class _Captioner(Schedule):
+    dataset: str
+    backbone: str
+    hidden: PositiveInt = 512
+    dropout: Share = 0.0
+    min_count: PositiveInt = 5  # of a word in the training captions
+    max_words: PositiveInt = 30  # longer training captions are cut
+    beam: PositiveInt = 3
+    validation_pictures: PositiveInt = 2000  # at most
+
+
+class NicParams(_Captioner):
+    kind: Literal["nic"]
+    standardise: bool = True  # each feature, over the training pictures; the paper does not
+
+
+class ConsensusParams(_Captioner):
+    kind: Literal["consensus"]
+    components: PositiveInt = 512  # of the features
+    noise: NonNegativeFloat = 2.0  # the most added in training, in units of a vector's own deviation
+    samples: PositiveInt = 64  # captions drawn from the network, as candidates and as stand-in references
+    temperature: Annotated[float, Field(gt=0)] = 0.8
+    neighbours: NonNegativeInt = 30  # training pictures whose captions join them
+    neighbour_weight: Share = 0.5
+    precision_weight: NonNegativeFloat = 1.0  # of words that the references share, beside CIDEr
+
+
+CaptionerParams = Annotated[NicParams | ConsensusParams, Field(discriminator="kind")]

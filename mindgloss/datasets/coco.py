@@ -1,0 +1,142 @@
+"""Captions in COCO's formats, as plain maps, and with Karpathy's split."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import pandas as pd
+from pydantic import model_validator
+
+from mindgloss.core.errors import InputError, blaming, listed
+from mindgloss.core.files import parse_json, read_json
+from mindgloss.core.schema import Schema
+from mindgloss.vision.sources import Source
+
+Captions = dict[str, list[str]]
+SHAPE_FAULTS = (KeyError, TypeError, AttributeError)
+
+
+class CaptionSetParams(Schema):
+    """Files are named by their path inside `path`, which may lead through an archive."""
+
+    path: Path
+    train: str
+    val: str
+    test: str | None = None
+    karpathy: str | None = None  # dataset_coco.json; it then decides the split of all the files' pictures
+
+    @model_validator(mode="after")
+    def _has_test(self) -> "CaptionSetParams":
+        if not (self.test or self.karpathy):
+            raise ValueError("give `test` or `karpathy`")
+        return self
+
+
+def _id(value: object) -> str:
+    """42, 42.0 and "42" are one id."""
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value).strip()
+
+
+def by_id(document: Any, source: object) -> Captions:
+    """From COCO annotations, COCO results, or a map from an id to one caption or several."""
+    with blaming(f"{source}: expected COCO captions or a map from ids to captions, but failed at", *SHAPE_FAULTS):
+        if isinstance(document, dict) and "annotations" in document:
+            document = document["annotations"]
+        if isinstance(document, list):
+            pairs = [(entry["image_id"], entry["caption"]) for entry in document]
+        else:
+            groups = {id: texts if isinstance(texts, list) else [texts] for id, texts in document.items()}
+            pairs = [(id, t["caption"] if isinstance(t, dict) else t) for id, ts in groups.items() for t in ts or [None]]
+    captions: Captions = {}
+    for id, text in pairs:
+        if not isinstance(text, str):
+            raise InputError(f"{source}: a caption of id {id} is {text!r}, not text")
+        captions.setdefault(_id(id), []).append(text)
+    if not captions:
+        raise InputError(f"{source}: holds no caption")
+    return captions
+
+
+def by_file_name(document: Any, source: object) -> Captions:
+    """COCO annotations under each picture's file name; a plain map's ids are taken to be file names."""
+    captions = by_id(document, source)
+    if not (isinstance(document, dict) and "images" in document):
+        return captions
+    with blaming(f"{source}: an entry of `images` lacks", *SHAPE_FAULTS):
+        names = {_id(image["id"]): image["file_name"] for image in document["images"]}
+    if len(set(names.values())) < len(document["images"]):
+        raise InputError(f"{source}: {len(document['images']) - len(set(names.values()))} repeated ids or file names")
+    if unknown := sorted(captions.keys() - names.keys()):
+        raise InputError(f"{source}: {len(unknown)} captioned ids are not among `images`: {listed(unknown)}")
+    return {names[id]: texts for id, texts in captions.items()}
+
+
+def paired(results: Path, references: Path, subset: bool = False) -> tuple[list[str], list[list[str]]]:
+    """Each picture's one result with its references. With `subset`, pictures may lack a result."""
+    ours, theirs = (by_id(read_json(path), path) for path in (results, references))
+    faults = {
+        "missing": [] if subset else sorted(theirs.keys() - ours.keys()),
+        "extra": sorted(ours.keys() - theirs.keys()),
+        "repeated": [id for id, texts in ours.items() if len(texts) > 1],
+    }
+    if any(faults.values()):
+        told = "; ".join(f"{len(ids)} {fault} ids ({listed(ids, 5)})" for fault, ids in faults.items() if ids)
+        advice = "; --subset scores only the pictures with a result" if faults["missing"] else ""
+        raise InputError(f"{results} against {references}: {told}{advice}")
+    return [texts[0] for texts in ours.values()], [theirs[id] for id in ours]
+
+
+def locate(names: Iterable[str], ids: Iterable[str], source: object) -> dict[str, str]:
+    """The picture id that ends with each name."""
+    ending: dict[str, list[str]] = {}
+    for id in ids:
+        ending.setdefault(id.rpartition("/")[2], []).append(id)
+    paths = {name: name.replace("\\", "/").removeprefix("./") for name in names}
+    found = {
+        name: [id for id in ending.get(path.rpartition("/")[2], []) if f"/{id}".endswith(f"/{path}")]
+        for name, path in paths.items()
+    }
+    if missing := [name for name, matches in found.items() if not matches]:
+        raise InputError(f"{source}: {len(missing)} captioned pictures are missing: {listed(missing)}")
+    if several := [name for name, matches in found.items() if len(matches) > 1]:
+        raise InputError(f"{source}: {len(several)} names fit several pictures: {listed(found[several[0]])}")
+    return {name: matches[0] for name, matches in found.items()}
+
+
+def read_caption_set(params: CaptionSetParams, ids: Iterable[str]) -> pd.DataFrame:
+    """`id`, `split` and `caption`, a row for each caption."""
+    source = Source(params.path)
+
+    def document(name: str) -> Any:
+        return parse_json(source.read(name), source.where(name))
+
+    files = {"train": params.train, "val": params.val, "test": params.test}
+    parts = {split: by_file_name(document(name), source.where(name)) for split, name in files.items() if name}
+    if shared := [name for name, n in Counter(name for part in parts.values() for name in part).items() if n > 1]:
+        raise InputError(f"{params.path}: {len(shared)} pictures are in two splits: {listed(shared)}")
+    split_of = {name: split for split, part in parts.items() for name in part}
+    if params.karpathy:
+        with blaming(f"{source.where(params.karpathy)}: not Karpathy's split file; failed at", *SHAPE_FAULTS):
+            chosen = {image["filename"]: image["split"] for image in document(params.karpathy)["images"]}
+        split_of = {name: chosen[name].replace("restval", "train") for name in split_of if name in chosen}
+    if empty := sorted({"train", "val", "test"} - set(split_of.values())):
+        raise InputError(f"{params.path}: no picture is in the split {listed(empty)}")
+    id_of = locate(split_of, ids, params.path)
+    captions = {name: texts for part in parts.values() for name, texts in part.items()}
+    rows = [(id_of[name], split, text) for name, split in split_of.items() for text in captions[name]]
+    return pd.DataFrame(rows, columns=["id", "split", "caption"])
+
+
+def without_stimuli(captions: pd.DataFrame, hashes: Mapping[str, str], stimuli: pd.DataFrame) -> pd.DataFrame:
+    """Drop from training and validation each picture with the content or the file name of a stimulus.
+
+    Names count because a study may show another crop of the picture, as BOLD5000 does.
+    """
+    stems = {PurePosixPath(id).stem for id in stimuli["id"]}
+    contents = set(stimuli["hash"])
+    shown = [id for id in captions["id"].unique() if PurePosixPath(id).stem in stems or hashes[id] in contents]
+    kept = captions[~captions["id"].isin(shown) | (captions["split"] == "test")]
+    if empty := sorted({"train", "val"} - set(kept["split"])):
+        raise InputError(f"every captioned picture in {listed(empty)} has the name or content of a brain stimulus")
+    return kept

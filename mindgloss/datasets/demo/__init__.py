@@ -1,0 +1,1 @@
+"""The demonstration's generated pictures, captions and simulated fMRI."""
