@@ -88,7 +88,7 @@ class RidgeSolver:
             block += self._put(np.eye(len(rows)) - 1 / len(self.u)) - u @ u.T
         return self.xp.linalg.inv(block)
 
-    def held_out_residuals(self, y: Array, z: Array, choices: Sequence[int]) -> Iterator[list[Array]]:
+    def _held_out(self, y: Array, z: Array, choices: Sequence[int]) -> Iterator[list[Array]]:
         """For each penalty, each group's residuals had it been left out. y is centred and z = u' y."""
         outside = y - self.u @ z if self.spare else 0
         for choice in choices:
@@ -98,7 +98,7 @@ class RidgeSolver:
     def _errors(self, y: Array, z: Array) -> np.ndarray:
         """(alphas, targets) cross-validated mean squared errors."""
         if self.groups:
-            residuals = self.held_out_residuals(y, z, range(len(self.alphas)))
+            residuals = self._held_out(y, z, range(len(self.alphas)))
             return np.stack([_to_numpy(sum((r * r).sum(0) for r in parts)) for parts in residuals]) / len(y)
         energy = z * z
         outside = ((y * y).sum(0) - energy.sum(0)).clip(min=0) if self.spare else 0
@@ -122,6 +122,21 @@ class RidgeSolver:
         for batch in batches:
             weights[:, batch] /= variances + chosen[batch]
         return RidgeFit(self.x_mean, y_mean, self.basis, weights, chosen, errors.min(0))
+
+    def residuals(self, y: np.ndarray) -> np.ndarray:
+        """(samples, targets) residuals at the best common penalty, held out by group where there are groups."""
+        some = y[:, :: -(-y.shape[1] // BATCH)]  # one batch is enough to choose one penalty
+        choice = int(np.flatnonzero(self.alphas == self.fit(some, one_penalty).alphas[0])[0])
+        residuals = np.empty(y.shape, self.dtype)
+        for start in range(0, y.shape[1], BATCH):
+            batch = slice(start, start + BATCH)
+            centred = self._put(y[:, batch] - y[:, batch].mean(0))
+            z = self.u.T @ centred
+            if not self.groups:
+                residuals[:, batch] = _to_numpy(centred - (self.u * (1 - self.left[choice])) @ z)
+            for rows, part in zip(self.groups, next(self._held_out(centred, z, [choice])), strict=True):
+                residuals[rows, batch] = _to_numpy(part)
+        return residuals
 
 
 def _to_numpy(values: Array) -> np.ndarray:

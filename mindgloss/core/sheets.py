@@ -16,9 +16,10 @@ MISSING = {"", "n/a", "na", "#n/a", "nan", "null"}
 HEADER_WITHIN = 50  # lines; anything above the header is taken for a title
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, data: bytes | None = None) -> str:
+    """`data` stands in for a file inside an archive."""
     with blaming(f"{path}: save it as UTF-8", UnicodeDecodeError):
-        text = downloaded(path).read_text(encoding="utf-8-sig")
+        text = io.TextIOWrapper(io.BytesIO(data or downloaded(path).read_bytes()), "utf-8-sig").read()
     if "\0" in text:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8")
     return text
@@ -30,9 +31,9 @@ def read_list(path: Path) -> list[str]:
     return [line for line in lines if line and not line.startswith("#")]
 
 
-def read_sheet(path: Path, required: Sequence[str]) -> pd.DataFrame:
+def read_sheet(path: Path, required: Sequence[str], data: bytes | None = None) -> pd.DataFrame:
     """Text cells under lower-case headings, indexed by line number. Missing cells are empty."""
-    text = read_text(path)
+    text = read_text(path, data)
     required = [name.lower() for name in required]
     with blaming(path, csv.Error):
         start, separator = _find_header(text, required, path)

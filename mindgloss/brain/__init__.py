@@ -1,0 +1,1 @@
+"""Between brain responses and picture features."""

@@ -1,0 +1,87 @@
+"""A study joined to its pictures' features and dealt into folds."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+import pandas as pd
+
+from mindgloss.brain.recording import Recording
+from mindgloss.brain.splits import Fold, SplitParams, make_folds, shuffled_within_runs
+from mindgloss.core.errors import InputError, listed
+from mindgloss.core.features import feature_table, layers_of, origin_of, read_features, write_features
+from mindgloss.core.tables import read_header, read_table, write_table
+
+
+def pictures_of(stimuli: Iterable[str], ids: Sequence[str]) -> dict[str, list[str]]:
+    """A stimulus names the end of a picture's path, with or without the extension, or a folder of pictures."""
+    named: dict[str, dict[str, list[str]]] = {}
+    for id in ids:
+        path = PurePosixPath(id)
+        for target in {path, path.with_suffix(""), path.parent}:
+            for start in range(len(target.parts)):
+                named.setdefault("/".join(target.parts[start:]).lower(), {}).setdefault(str(target), []).append(id)
+    found = {}
+    for stimulus in stimuli:
+        name = stimulus.replace("\\", "/").removeprefix("./").strip("/").lower()
+        found[stimulus] = named.get(name) or named.get(name.removeprefix("stimuli/"), {})
+    if missing := [stimulus for stimulus, targets in found.items() if not targets]:
+        raise InputError(f"{len(missing)} of {len(found)} stimuli have no picture: {listed(missing)}")
+    # `cat/cat.jpg` lies in the folder `cat`: the widest match wins if it holds the others.
+    widest = {stimulus: max(targets.values(), key=len) for stimulus, targets in found.items()}
+    for stimulus, targets in found.items():
+        if any(not set(members) <= set(widest[stimulus]) for members in targets.values()):
+            raise InputError(f"the stimulus {stimulus} could be any of {listed(sorted(targets))}")
+    return widest
+
+
+def write_design(recording: Recording, split: SplitParams, features: Sequence[Path], folder: Path) -> None:
+    """`folds.parquet`, `stimuli.parquet`, and under each feature table's name the stimuli's mean features."""
+    ids = read_table(features[0], ["id"])["id"].tolist()
+    pictures = pictures_of(recording.trials["stimulus"].unique(), ids)
+    if len({tuple(members) for members in pictures.values()}) < len(pictures):
+        owners = pd.Series({stimulus: members[0] for stimulus, members in pictures.items()})
+        raise InputError(f"one picture goes by several stimulus names: {listed(owners.index[owners.duplicated(False)])}")
+    sizes = np.array([len(members) for members in pictures.values()])
+    members = [id for group in pictures.values() for id in group]
+    for path in features:
+        layers = {
+            layer: np.add.reduceat(read_features(path, members, layer), sizes.cumsum() - sizes) / sizes[:, None]
+            for layer in layers_of(path)
+        }
+        write_features([feature_table(list(pictures), layers)], folder / "features" / path.name, origin_of(path))
+    write_table(pd.DataFrame({"stimulus": list(pictures), "pictures": list(pictures.values())}), folder / "stimuli.parquet")
+    method, folds = make_folds(recording.trials, split)
+    rows = [(n, role, row) for n, fold in enumerate(folds) for role, part in fold._asdict().items() for row in part]
+    table = pd.DataFrame(rows, columns=["fold", "role", "row"])
+    write_table(table, folder / "folds.parquet", method=method, average_repeats=split.average_repeats)
+
+
+@dataclass(frozen=True)
+class Design:
+    responses: np.ndarray
+    trials: pd.DataFrame
+    folds: list[Fold]
+    method: str
+    average_repeats: bool = False
+
+    @classmethod
+    def load(cls, recording: Recording, folder: Path) -> "Design":
+        folds = [
+            Fold(*(part["row"][part["role"] == role].to_numpy() for role in Fold._fields))
+            for _, part in read_table(folder / "folds.parquet").groupby("fold")
+        ]
+        return cls(recording.responses, recording.trials, folds, **read_header(folder / "folds.parquet"))
+
+    def shuffled(self, seed: int) -> "Design":
+        """Responses trade places within runs: the same as permuting the stimuli, but the folds stay whole."""
+        return replace(self, responses=self.responses[shuffled_within_runs(self.trials["run"], seed)])
+
+    def tested(self, fold: Fold) -> tuple[np.ndarray, np.ndarray]:
+        """The fold's test rows and their responses; with repeats averaged, each picture's first row."""
+        if not self.average_repeats:
+            return fold.test, self.responses[fold.test]
+        stimuli = self.trials.iloc[fold.test].groupby("stimulus", sort=False)
+        repeats = [fold.test[rows] for rows in stimuli.indices.values()]
+        return np.array([rows[0] for rows in repeats]), np.stack([self.responses[rows].mean(0) for rows in repeats])

@@ -1,0 +1,90 @@
+"""One person's responses, in the form that every reader gives."""
+
+import shutil
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mindgloss.core.errors import InputError
+from mindgloss.core.files import atomic
+from mindgloss.core.tables import read_header, read_table, write_table
+
+OPTIONAL = ["run", "wnid", "split"]  # columns of trials that are empty where a study has none
+
+
+@dataclass(frozen=True)
+class Recording:
+    responses: np.ndarray  # (trials, voxels)
+    trials: pd.DataFrame  # stimulus, run, wnid, split, repeated
+    voxels: pd.DataFrame  # roi (several are joined by |), and i, j, k where there is a grid
+    # `affine`, `shape` and `mni` where there is a grid; `simulated`; counts of what was left out
+    notes: dict[str, Any] = field(default_factory=dict)
+    anatomy: dict[str, Path] = field(default_factory=dict)  # files to draw maps on
+
+    def tidied(self, scale: bool, only: str | None = None) -> "Recording":
+        """Number the trials and voxels, and leave out the voxels that are constant or not finite."""
+        trials = self.trials.reset_index(drop=True)
+        trials = trials.assign(**{column: "" for column in OPTIONAL if column not in trials})
+        marked = trials["stimulus"][trials["repeated"]] if "repeated" in trials else []
+        trials["repeated"] = trials["stimulus"].duplicated(keep=False) | trials["stimulus"].isin(marked)
+        from_name = trials["stimulus"].str.extract(r"(?:^|/)(n\d{8})_", expand=False).fillna("")
+        trials["wnid"] = trials["wnid"].where(trials["wnid"] != "", from_name)
+        usable = np.isfinite(self.responses).all(0) & (self.responses != self.responses[0]).any(0)
+        if not usable.any():
+            raise InputError(f"all {len(usable)} voxels are constant or hold NaN")
+        responses = np.ascontiguousarray(self.responses[:, usable], np.float32)
+        for rows in trials.groupby("run").indices.values() if scale else []:
+            responses[rows] = standardised(responses[rows])
+        kept = trials["stimulus"].str.contains(only or "").to_numpy()
+        if not kept.any():
+            raise InputError(f"no stimulus matches `only: {only}`")
+        return replace(
+            self,
+            responses=responses if kept.all() else responses[kept],
+            trials=trials.reset_index(names="trial")[kept].reset_index(drop=True),
+            voxels=self.voxels.reset_index(drop=True).reset_index(names="voxel")[usable].reset_index(drop=True),
+            notes=self.notes | {"voxels_read": len(usable), "voxels_left_out": int((~usable).sum())},
+        )
+
+    def regions(self) -> dict[str, np.ndarray]:
+        """Each region's columns."""
+        names = self.voxels["roi"].str.split("|").explode()
+        return {str(name): part.index.to_numpy() for name, part in names.groupby(names) if name}
+
+    def save(self, folder: Path) -> None:
+        with atomic(folder) as draft:
+            write_table(self.trials, draft / "trials.parquet")
+            write_table(self.voxels, draft / "voxels.parquet", notes=self.notes, anatomy=list(self.anatomy))
+            np.save(draft / "responses.npy", self.responses)
+            for name, path in self.anatomy.items():
+                shutil.copyfile(path, draft / name)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Recording":
+        header = read_header(folder / "voxels.parquet")
+        return cls(
+            np.asarray(np.load(folder / "responses.npy", mmap_mode="r")),
+            read_table(folder / "trials.parquet"),
+            read_table(folder / "voxels.parquet"),
+            header["notes"],
+            {name: folder / name for name in header["anatomy"]},
+        )
+
+
+def standardised(rows: np.ndarray) -> np.ndarray:
+    deviation = rows.std(0)
+    return (rows - rows.mean(0)) / np.where(deviation > 0, deviation, 1)
+
+
+def read_matrix(path: Path) -> np.ndarray:
+    """A .npy file of trials x voxels."""
+    try:
+        matrix = np.lib.format.open_memmap(path, "r")
+    except (ValueError, EOFError) as fault:
+        raise InputError(f"{path}: not a whole .npy array of numbers ({fault})") from None
+    if matrix.ndim != 2 or matrix.dtype.kind not in "fiu" or not matrix.size:
+        raise InputError(f"{path}: expected numbers of shape (trials, voxels), got {matrix.dtype} {matrix.shape}")
+    return np.asarray(matrix)
