@@ -1,0 +1,1 @@
+"""A study folder: making it, checking it and using its models."""

@@ -1,0 +1,1 @@
+"""Recognising classes from their dictionary definitions."""

@@ -1,0 +1,99 @@
+"""The definitions paper's model: a class's words are mapped into the space of picture features."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from mindgloss.core.errors import InputError, listed
+from mindgloss.core.ranking import rank_truth
+from mindgloss.core.training import History, best_epoch, to_arrays, to_tensors, train
+from mindgloss.words.dictionary import Noun
+from mindgloss.words.lexicon import Lexicon
+from mindgloss.zeroshot.encoders import ENCODERS, Words, two_layers
+from mindgloss.zeroshot.model import ZeroShotModel
+from mindgloss.zeroshot.params import DemParams
+from mindgloss.zeroshot.seen import SeenClasses
+
+NOUNS_AT_ONCE = 1024
+
+
+class Map(nn.Module):
+    """F(y) = ReLU(W2 ReLU(W1 phi(y)))"""
+
+    def __init__(self, params: DemParams, dimensions: int, width: int) -> None:
+        super().__init__()
+        if params.encoder not in ENCODERS:
+            raise InputError(f"there is no encoder {params.encoder}; there are {listed(ENCODERS, 30)}")
+        self.phi = ENCODERS[params.encoder](dimensions, params.inner)
+        self.layers = two_layers(self.phi.width, params.hidden, width)
+        self.penalty = params.penalty
+        with torch.no_grad():  # an output that starts below zero for every class would never learn
+            self.layers.get_parameter("2.weight").abs_()
+
+    def forward(self, words: Words) -> Tensor:
+        return self.layers(self.phi(words)).relu()
+
+    def loss(self, words: Words, means: Tensor, weights: Tensor) -> Tensor:
+        """With weights = class size / mean class size, this is the loss over pictures less a constant."""
+        distances = (means - self(words)).square().sum(1)
+        return (weights * distances).mean() + self.penalty * sum(w.square().sum() for w in self.layers.parameters())
+
+
+def nearness(features: np.ndarray, prototypes: np.ndarray) -> np.ndarray:
+    """Minus the squared distance."""
+    return 2 * features @ prototypes.T - (prototypes**2).sum(1) - (features**2).sum(1, keepdims=True)
+
+
+def _fit(
+    params: DemParams, words: Words, seen: SeenClasses, rows: Tensor, judge: Callable[[Map], float] | None, checkpoint: Path | None
+) -> tuple[Map, History]:
+    torch.manual_seed(params.seed)
+    network = Map(params, words.name.shape[1], seen.means.shape[1])
+    means, sizes = torch.tensor(seen.means), torch.tensor(seen.sizes).float()
+    weights = sizes / sizes[rows].mean()
+
+    def loss(batch: Tensor) -> Tensor:
+        return network.loss(words.take(rows[batch]), means[rows[batch]], weights[rows[batch]])
+
+    return network, train(network, loss, len(rows), params, (lambda: judge(network)) if judge else None, checkpoint)
+
+
+class Dem(ZeroShotModel):
+    @classmethod
+    def fit(cls, params: DemParams, seen: SeenClasses, lexicon: Lexicon, work: Path | None = None) -> tuple["Dem", History]:
+        """Held-out seen classes choose the number of epochs; then all seen classes are trained on."""
+        words = Words.of(lexicon.dictionary.lookup(seen.wnids, "seen classes"), lexicon.vectors)
+        if len(seen.wnids) < 4:
+            raise InputError(f"{len(seen.wnids)} seen classes are too few to hold some out")
+        order = torch.from_numpy(np.random.default_rng(0).permutation(len(seen.wnids)))
+        count = min(max(2, round(params.held_out * len(order))), len(order) - 1)
+        held_out, checked = order[:count].sort().values, np.isin(seen.sample_class, order[:count])
+        truth = np.searchsorted(held_out, seen.sample_class[checked])
+
+        def judge(network: Map) -> float:
+            ranks = rank_truth(nearness(seen.sample[checked], network(words.take(held_out)).numpy()), truth)
+            return float((1 / ranks.rank).mean())
+
+        _, history = _fit(params, words, seen, order[count:], judge, work and work / "held_out.safetensors")
+        arrays = {}
+        for seed in range(params.seeds):
+            final = params.model_copy(update={"epochs": best_epoch(history), "seed": params.seed + seed})
+            network, _ = _fit(final, words, seen, order, None, work and work / f"seed{seed}.safetensors")
+            arrays |= {f"{seed}/{name}": values for name, values in to_arrays(network).items()}
+        return cls(params, seen.wnids, seen.origin, lexicon.vectors.fingerprint, arrays), history
+
+    @torch.no_grad()
+    def _prototypes(self, nouns: Sequence[Noun], lexicon: Lexicon) -> np.ndarray:
+        network = Map(self.params, lexicon.vectors.matrix.shape[1], len(self.arrays["0/layers.2.weight"])).eval()
+        prototypes = []
+        for seed in range(self.params.seeds):
+            network.load_state_dict(to_tensors({name: self.arrays[f"{seed}/{name}"] for name in network.state_dict()}))
+            blocks = (nouns[start : start + NOUNS_AT_ONCE] for start in range(0, len(nouns), NOUNS_AT_ONCE))
+            prototypes.append(np.concatenate([network(Words.of(block, lexicon.vectors)).numpy() for block in blocks]))
+        return np.stack(prototypes)
+
+    def scores(self, features: np.ndarray, prototypes: np.ndarray) -> np.ndarray:
+        return nearness(features, prototypes)
