@@ -42,7 +42,9 @@ def write_design(recording: Recording, split: SplitParams, features: Sequence[Pa
     pictures = pictures_of(recording.trials["stimulus"].unique(), ids)
     if len({tuple(members) for members in pictures.values()}) < len(pictures):
         owners = pd.Series({stimulus: members[0] for stimulus, members in pictures.items()})
-        raise InputError(f"one picture goes by several stimulus names: {listed(owners.index[owners.duplicated(False)])}")
+        raise InputError(
+            f"one picture goes by several stimulus names: {listed(owners.index[owners.duplicated(False)])}"
+        )
     sizes = np.array([len(members) for members in pictures.values()])
     members = [id for group in pictures.values() for id in group]
     for path in features:
@@ -51,7 +53,9 @@ def write_design(recording: Recording, split: SplitParams, features: Sequence[Pa
             for layer in layers_of(path)
         }
         write_features([feature_table(list(pictures), layers)], folder / "features" / path.name, origin_of(path))
-    write_table(pd.DataFrame({"stimulus": list(pictures), "pictures": list(pictures.values())}), folder / "stimuli.parquet")
+    write_table(
+        pd.DataFrame({"stimulus": list(pictures), "pictures": list(pictures.values())}), folder / "stimuli.parquet"
+    )
     method, folds = make_folds(recording.trials, split)
     rows = [(n, role, row) for n, fold in enumerate(folds) for role, part in fold._asdict().items() for row in part]
     table = pd.DataFrame(rows, columns=["fold", "role", "row"])
@@ -72,7 +76,8 @@ class Design:
             Fold(*(part["row"][part["role"] == role].to_numpy() for role in Fold._fields))
             for _, part in read_table(folder / "folds.parquet").groupby("fold")
         ]
-        return cls(recording.responses, recording.trials, folds, **read_header(folder / "folds.parquet"))
+        trials = recording.trials.merge(read_table(folder / "stimuli.parquet"), "left", "stimulus")
+        return cls(recording.responses, trials, folds, **read_header(folder / "folds.parquet"))
 
     def shuffled(self, seed: int) -> "Design":
         """Responses trade places within runs: the same as permuting the stimuli, but the folds stay whole."""

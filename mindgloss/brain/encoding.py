@@ -5,29 +5,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, PositiveInt
 from scipy.sparse import csr_array, eye_array
 from scipy.spatial import KDTree
 
 from mindgloss.brain.design import Design
+from mindgloss.brain.encoding_params import EncodingParams
 from mindgloss.brain.splits import Fold, inner_groups
 from mindgloss.core.errors import InputError
 from mindgloss.core.progress import track
-from mindgloss.core.ridge import RidgeSolver, best_device, relative_alphas
-from mindgloss.core.schema import Schema
-
-
-class EncodingParams(Schema):
-    penalties: PositiveInt = 15
-    neighbours: float = Field(0.0, ge=0, lt=1)  # how much of each voxel's training data comes from those around it
-    permutations: PositiveInt = 10  # refits on shuffled stimuli; their scores are pooled over voxels
-    fdr: float = Field(0.05, gt=0, lt=1)
-
-
-def feature_scale(features: np.ndarray) -> np.ndarray:
-    """Near 1 / deviation, but a unit that is almost silent in training is not blown up."""
-    deviation = features.std(0)
-    return 1 / (deviation + 0.1 * deviation.mean() + 1e-12)
+from mindgloss.core.ridge import RidgeSolver, best_device, feature_scale, relative_alphas
 
 
 def neighbourhood(voxels: pd.DataFrame, share: float) -> csr_array:

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from mindgloss.brain.decoded import Decoded
 from mindgloss.brain.decoders.base import Decoder
 from mindgloss.brain.decoders.params import DecoderParams
-from mindgloss.brain.decoding import Decoded, decode_folds, fit_decoder
+from mindgloss.brain.decoding import decode_all, decode_folds
 from mindgloss.brain.design import Design
 from mindgloss.brain.identification import Matched, match, means, ranks_of, summary, trial_table
 from mindgloss.brain.splits import Fold
@@ -21,7 +22,8 @@ from mindgloss.core.ranking import for_correlation
 class Evaluation(NamedTuple):
     metrics: dict[str, Any]
     trials: pd.DataFrame
-    decoded: np.ndarray  # (tested trials, width)
+    folds: list[Decoded]
+    shuffled: list[list[Decoded]]
     decoder: Decoder  # for new responses
 
 
@@ -35,42 +37,35 @@ def _spread(r: np.ndarray) -> dict[str, float]:
 
 
 def evaluate(
-    design: Design, features: np.ndarray, params: DecoderParams, regions: dict[str, np.ndarray], work: Path | None = None
+    design: Design,
+    features: np.ndarray,
+    params: DecoderParams,
+    regions: dict[str, np.ndarray],
+    work: Path | None = None,
 ) -> Evaluation:
     stimuli = design.trials["stimulus"].to_numpy(object)
 
     def matched(folds: list[Decoded]) -> list[Matched]:
         return [match(fold, stimuli, features) for fold in folds]
 
-    def refit(variant: Design, name: str) -> list[Matched]:
-        return matched(decode_folds(variant, features, params, work and work / name))
+    def on_training_trials(decoder: Decoder, fold: Fold) -> None:
+        train_r.append(pattern_r(decoder.predict(own.responses[fold.train]), features[fold.train]))
 
     own = design.shuffled(0) if params.shuffle else design
     train_r: list[np.ndarray] = []
-    final: list[Decoder] = []
-
-    def inspect(decoder: Decoder, fold: Fold) -> None:
-        train_r.append(pattern_r(decoder.predict(own.responses[fold.train]), features[fold.train]))
-        final.extend([decoder] if len(own.folds) == 1 else [])
-
-    folds = decode_folds(own, features, params, work, inspect)
-    shuffled = [
-        ranks_of(refit(design.shuffled(seed), f"shuffle{seed}"))
-        for seed in track(range(1, params.refits + 1), "Shuffled refits")
-    ]
+    folds, shuffled, decoder = decode_all(design, features, params, work, on_training_trials)
     rows, decoded = np.concatenate([f.rows for f in folds]), np.concatenate([f.features for f in folds])
     r = pattern_r(decoded, features[rows])
     mean_r = np.concatenate([pattern_r(fold.centre[None], features[fold.rows]) for fold in folds])
-    metrics = _spread(r) | summary(matched(folds), shuffled, design.trials, params.shuffle)
+    null = [ranks_of(matched(refitted)) for refitted in shuffled]
+    metrics = _spread(r) | summary(matched(folds), null, design.trials, params.shuffle)
     metrics["details"] += [
         estimate("pattern_r", r, stimuli[rows], mean_control=float(mean_r.mean())),
         {"measure": "pattern_r_train", **_spread(np.concatenate(train_r))},
         {"measure": "split", "method": design.method, "folds": len(folds)},
     ]
     for number, (name, columns) in enumerate(track(regions.items() if params.by_region else [], "Regions")):
-        ranks = ranks_of(refit(replace(own, responses=own.responses[:, columns]), f"region{number}"))
+        alone = replace(own, responses=own.responses[:, columns])
+        ranks = ranks_of(matched(decode_folds(alone, features, params, work and work / f"region{number}")))
         metrics["details"].append({"measure": "region", "region": name, "voxels": len(columns), **means(ranks)})
-    if not final:  # after cross-validation, new responses get a decoder fitted on every trial
-        everything = Fold(np.arange(len(stimuli)), np.arange(0), np.arange(0))
-        final.append(fit_decoder(own, features, everything, params, work and work / "all.safetensors"))
-    return Evaluation(metrics, trial_table(matched(folds), design.trials).assign(pattern_r=r), decoded, final[0])
+    return Evaluation(metrics, trial_table(matched(folds), design.trials).assign(pattern_r=r), folds, shuffled, decoder)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from mindgloss.brain.decoding import Decoded
+from mindgloss.brain.decoded import Decoded
 from mindgloss.brain.splits import shuffled_within_runs
 from mindgloss.core.intervals import estimate
 from mindgloss.core.ranking import Ranks, for_correlation, joined, rank_truth
@@ -24,15 +24,15 @@ class Matched(NamedTuple):
     names: np.ndarray
 
 
-def match(fold: Decoded, labels: np.ndarray, vectors: np.ndarray, centre: np.ndarray | None = None) -> Matched:
+def match(fold: Decoded, labels: np.ndarray, vectors: np.ndarray) -> Matched:
     """`labels` and `vectors` hold each trial's right answer; trials labelled "" are passed over.
 
-    The training mean is removed from both sides, or `centre` from the candidates if they have their own.
+    The training mean is removed from both sides.
     """
     labelled = labels[fold.rows] != ""
     rows = fold.rows[labelled]
     names, first, truth = np.unique(labels[rows], return_index=True, return_inverse=True)
-    candidates = for_correlation(vectors[rows[first]] - (fold.centre if centre is None else centre))
+    candidates = for_correlation(vectors[rows[first]] - fold.centre)
     return Matched(rows, for_correlation(fold.features[labelled] - fold.centre) @ candidates.T, truth, names)
 
 
@@ -50,7 +50,9 @@ def means(ranks: Ranks) -> dict[str, float]:
 
 def trial_table(folds: Sequence[Matched], trials: pd.DataFrame) -> pd.DataFrame:
     ranks = ranks_of(folds)
-    table = trials.iloc[np.concatenate([fold.rows for fold in folds])][["trial", "stimulus", "wnid", "run"]]
+    table = trials.iloc[np.concatenate([fold.rows for fold in folds])].filter(
+        ["trial", "stimulus", "pictures", "wnid", "run"]
+    )
     return table.reset_index(drop=True).assign(
         fold=np.repeat(np.arange(len(folds)), [len(fold.rows) for fold in folds]),
         rank=ranks.rank,

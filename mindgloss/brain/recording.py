@@ -54,6 +54,10 @@ class Recording:
         names = self.voxels["roi"].str.split("|").explode()
         return {str(name): part.index.to_numpy() for name, part in names.groupby(names) if name}
 
+    def columns(self) -> dict[str, Any]:
+        """What a stored decoder must know to take new responses."""
+        return {"voxels_read": self.notes["voxels_read"], "voxels": self.voxels["voxel"].tolist()}
+
     def save(self, folder: Path) -> None:
         with atomic(folder) as draft:
             write_table(self.trials, draft / "trials.parquet")
@@ -88,3 +92,15 @@ def read_matrix(path: Path) -> np.ndarray:
     if matrix.ndim != 2 or matrix.dtype.kind not in "fiu" or not matrix.size:
         raise InputError(f"{path}: expected numbers of shape (trials, voxels), got {matrix.dtype} {matrix.shape}")
     return np.asarray(matrix)
+
+
+def as_trained(responses: np.ndarray, columns: dict[str, Any]) -> np.ndarray:
+    """The voxels that a decoder knows, from new responses with all the voxels that were read."""
+    if responses.ndim != 2 or responses.shape[1] not in (columns["voxels_read"], len(columns["voxels"])):
+        raise InputError(f"expected responses of shape (trials, {columns['voxels_read']}), got {responses.shape}")
+    kept = responses[:, columns["voxels"]] if responses.shape[1] == columns["voxels_read"] else responses
+    if not np.isfinite(kept).all():
+        raise InputError(
+            f"trial {np.flatnonzero(~np.isfinite(kept).all(1))[0]} holds NaN or infinity in a voxel that is used"
+        )
+    return kept

@@ -38,7 +38,9 @@ def _roles(trials: pd.DataFrame, params: SplitParams, method: str) -> Iterator[n
     if method == "column":
         roles = trials["split"].str.lower().map(ROLES | {"": ""})
         if roles.isna().any():
-            raise InputError(f"`split` must be train, val, test or empty, not {listed(trials['split'][roles.isna()].unique())}")
+            raise InputError(
+                f"`split` must be train, val, test or empty, not {listed(trials['split'][roles.isna()].unique())}"
+            )
         yield roles.to_numpy()
     elif method == "repeated":
         yield np.where(trials["repeated"], "test", "train")

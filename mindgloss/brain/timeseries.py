@@ -24,7 +24,9 @@ def trial_responses(
         responses = _betas(series, events[inside], start + tr * np.arange(len(series)), timing, confounds)
     else:
         # Centred first, as float32 loses the signal under a large baseline.
-        series = clean(series - series.mean(0), detrend=timing.detrend, standardize=None, confounds=confounds, filter=False)
+        series = clean(
+            series - series.mean(0), detrend=timing.detrend, standardize=None, confounds=confounds, filter=False
+        )
         spans = zip(first[inside], last[inside], strict=True)
         responses = np.array([series[a:b].mean(0) for a, b in spans], np.float32).reshape(-1, series.shape[1])
     responses[:, broken] = np.nan

@@ -17,6 +17,7 @@ from mindgloss.caption.vocabulary import Vocabulary, plain
 from mindgloss.core.devices import devices, mixed_precision
 from mindgloss.core.features import BLOCK, Origin
 from mindgloss.core.progress import track
+from mindgloss.core.ranking import top_columns
 from mindgloss.core.schema import validated
 from mindgloss.core.stored import Arrays, load_model, save_model
 from mindgloss.core.training import to_arrays, to_tensors
@@ -37,7 +38,7 @@ class Standardiser(nn.Module):
     def fit(self, features: Tensor) -> None:
         if self.enabled:
             # The floor keeps a unit that is silent in training from exploding later.
-            self.mean, self.deviation = features.mean(0), features.std(0).clamp(min=0.1 * float(features.std()))
+            self.mean, self.deviation = (features.mean(0), features.std(0).clamp(min=0.1 * float(features.std())))
 
     def forward(self, features: Tensor) -> Tensor:
         return (features - self.mean) / self.deviation
@@ -82,7 +83,7 @@ class Captioner(nn.Module):
         captions = []
         for start in track(range(0, len(features), size), "Captioning"):
             prepared = self.prepare(self.tensor(features[start : start + size]))
-            with mixed_precision(prepared.device, quick):
+            with mixed_precision(prepared.device):
                 captions += self.search(prepared) if quick else self._choose(prepared)
         return captions
 
@@ -127,7 +128,7 @@ class Consensus(Captioner):
     def _choose(self, prepared: Tensor) -> list[list[str]]:
         p = self.params
         drawn = sample(self.network, prepared, p.samples, p.max_words, p.temperature).tolist()
-        nearest = (prepared.cpu() @ self.known.T).topk(min(p.neighbours, len(self.known))).indices.tolist()
+        nearest = top_columns(prepared.cpu().numpy() @ self.known.numpy().T, p.neighbours).tolist()
         chosen = []
         for beams, samples, neighbours in zip(self.search(prepared), drawn, nearest, strict=True):
             own = [self.vocabulary.decode(words) for words in samples]

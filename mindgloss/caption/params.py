@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
+from pydantic import Field, NonNegativeFloat, PositiveInt
 
 from mindgloss.core.schedule import Schedule
 
@@ -29,11 +29,11 @@ class ConsensusParams(_Captioner):
     kind: Literal["consensus"]
     components: PositiveInt = 512  # of the features
     noise: NonNegativeFloat = 2.0  # the most added in training, in units of a vector's own deviation
-    samples: PositiveInt = 64  # captions drawn from the network, as candidates and as stand-in references
-    temperature: Annotated[float, Field(gt=0)] = 0.8
-    neighbours: NonNegativeInt = 30  # training pictures whose captions join them
+    samples: PositiveInt = 96  # captions drawn from the network, as candidates and as stand-in references
+    temperature: Annotated[float, Field(gt=0)] = 1.0
+    neighbours: PositiveInt = 30  # training pictures whose captions join them
     neighbour_weight: Share = 0.5
-    precision_weight: NonNegativeFloat = 1.0  # of words that the references share, beside CIDEr
+    precision_weight: NonNegativeFloat = 1.0  # of expected word precision, beside expected CIDEr
 
 
 CaptionerParams = Annotated[NicParams | ConsensusParams, Field(discriminator="kind")]

@@ -7,16 +7,16 @@ from mindgloss.core.errors import InputError
 
 MAX_CHARACTERS = 5000
 _ABBREVIATIONS = (
-    "mr mrs ms dr prof st mt ft ave blvd rd jr sr inc co corp ltd bros vs etc dept sq gen lt col sgt capt rev "
-    "jan feb mar apr jun jul aug sep sept oct nov dec mon tue tues wed thu thurs fri calif fla"
-).split()
+    "mr|mrs|ms|dr|prof|st|mt|ft|ave|blvd|rd|jr|sr|inc|co|corp|ltd|bros|vs|etc|dept|sq|gen|lt|col|sgt|capt|rev|"
+    "jan|feb|mar|apr|jun|jul|aug|sep|sept|oct|nov|dec|mon|tue|tues|wed|thu|thurs|fri|calif|fla"
+)
 _ALNUM = r"[^\W_]"
 _CLITIC = r"'(?:s|re|ve|ll|d|m)(?![^\W\d_])"
 _TOKEN = re.compile(
     rf"""
       https?://[^\s"<>()]*[^\s"<>().,!?] | \w[\w.]*@\w+(?:\.\w+)+ | </?[a-z][\w-]*/?> | [#@][a-z]\w*
     | [a-z]+(?=n't) | n't | {_CLITIC} | '(?:n'|n\b|em\b|til\b|[2-9]0s|\d\d$)
-    | (?:[a-z]\.){{2,}}(?![a-z]) | (?:[a-z]|{"|".join(_ABBREVIATIONS)})\.(?![a-z])
+    | (?:[a-z]\.){{2,}}(?![a-z]) | (?:[a-z]|{_ABBREVIATIONS})\.(?![a-z])
     | {_ALNUM}[a-z0-9.,]*(?:-[a-z0-9]+)+(?![\w/'])
     | [-+]?\d*(?:[.,:]\d+)+ | [-+]\d+
     | [a-z][a-z0-9]*(?:[.!?][a-z][a-z0-9]*)+
@@ -27,7 +27,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _CAPITALS_JOINED = re.compile(r"[A-Z]+(?:[&+][A-Z]+)+(?=[.,!?]*$)")  # AT&T
-_TYPOGRAPHY = str.maketrans("‘’“”«»–—…£€", "''\"\"\"\";;;#$")
+_TYPOGRAPHY = str.maketrans("‘’“”«»–—…£€", '\'\'"""";;;#$')
 _BRACKETS = dict(zip("()[]{}", ["-lrb-", "-rrb-", "-lsb-", "-rsb-", "-lcb-", "-rcb-"], strict=True))
 _TWO_WORDS = {word: (word[:3], word[3:]) for word in ("cannot", "gonna", "wanna", "gotta", "lemme", "gimme")}
 _PUNCTUATION = re.compile(r"""\.+|['"`?!,:;-]""")

@@ -40,7 +40,9 @@ def beam_search(network: Nic, features: Tensor, beam: int, max_words: int) -> li
         scores, choice = (scores.view(-1, 1) + gains).view(pictures, -1).topk(beam)
         parent = (first_row + choice // beam).flatten()
         words = torch.cat([words[parent], nexts.view(pictures, -1).gather(1, choice).view(-1, 1)], 1)
-        state = tuple(old.to(new.dtype).index_copy(0, rows, new)[parent] for old, new in zip(state, stepped, strict=True))
+        state = tuple(
+            old.to(new.dtype).index_copy(0, rows, new)[parent] for old, new in zip(state, stepped, strict=True)
+        )
         live = (words[:, -1] != END) & scores.flatten().isfinite()
     order = live.view(pictures, beam).int().argsort(stable=True)
     found = zip(words[(first_row + order)].tolist(), scores.gather(1, order).isfinite().tolist(), strict=True)

@@ -156,3 +156,9 @@ def best_device(x: np.ndarray, targets: int) -> str | None:
 def relative_alphas(x: np.ndarray, count: int = 15) -> np.ndarray:
     """A grid of penalties around the mean squared length of x's centred rows, whatever their units."""
     return max(float(x.var(0).sum()), 1e-12) * np.logspace(-3, 4, count)
+
+
+def feature_scale(features: np.ndarray) -> np.ndarray:
+    """Near 1 / deviation, but a unit that is almost silent in training is not blown up."""
+    deviation = features.std(0)
+    return 1 / (deviation + 0.1 * deviation.mean() + 1e-12)

@@ -21,7 +21,7 @@ def read_params(path: Path) -> dict[str, Any]:
         return YAML(typ="safe").load(path)
 
 
-def validated(schema: type[T], value: object, where: str) -> T:
+def validated(schema: type[T], value: object, where: str, source: str = "params.yaml") -> T:
     try:
         return TypeAdapter(schema).validate_python(value)
     except ValidationError as fault:
@@ -30,4 +30,4 @@ def validated(schema: type[T], value: object, where: str) -> T:
             + ("unknown key" if error["type"] == "extra_forbidden" else error["msg"])
             for error in fault.errors()
         ]
-        raise InputError("params.yaml: " + "; ".join(problems)) from None
+        raise InputError(f"{source}: " + "; ".join(problems)) from None

@@ -39,7 +39,9 @@ def read_sheet(path: Path, required: Sequence[str], data: bytes | None = None) -
         start, separator = _find_header(text, required, path)
         reader = csv.reader(io.StringIO(text.split("\n", start)[-1]), delimiter=separator, skipinitialspace=True)
         headings = _headings(next(reader))
-        rows = {start + reader.line_num: [cell.strip() for cell in row] for row in reader}
+        rows = {}
+        for row in reader:
+            rows[start + reader.line_num] = [cell.strip() for cell in row]
     named = [name for name in headings if name]
     if len(set(named)) < len(named):
         raise InputError(f"{path}: a heading is repeated among {listed(named, 30)}")

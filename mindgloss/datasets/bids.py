@@ -77,7 +77,7 @@ def _mask(params: BidsStudy, regions: dict[str, Mask]) -> Mask:
     return replace(mask, values=mask.values >= FIRST_CORTEX_LABEL) if params.mask == "cortex" else mask
 
 
-def _clock(bold: Path, events: Path, params: BidsStudy) -> tuple[float, float]:
+def run_clock(bold: Path, events: Path, params: BidsStudy) -> tuple[float, float]:
     """The TR, and the time on the events' clock at which the file's first volume was taken."""
     fields = sidecar(bold, events, params)
     tr = fields.get("RepetitionTime") or params.tr or header_tr(bold)
@@ -92,14 +92,19 @@ def read_bids(params: BidsStudy) -> Recording:
     regions = read_regions(params.path, params.regions)
     mask = _mask(params, regions)
     # The small files first, so that a fault in the last one does not wait for every run to be read.
-    plans = [(read_events(events, params.stimulus_column), _clock(bold, events, params)) for events, bold, _ in runs.values()]
+    plans = [
+        (read_events(events, params.stimulus_column), run_clock(bold, events, params))
+        for events, bold, _ in runs.values()
+    ]
     responses, trials, late = [], [], 0
     for (key, (_, bold, table)), (events, clock) in zip(track(runs.items(), "Reading runs"), plans, strict=True):
         series = mask.series(bold)
         confounds = read_confounds(table, params.confounds, len(series)) if table else None
         rows, inside = trial_responses(series, events, *clock, params, confounds)
         if not inside.any():
-            raise InputError(f"{bold}: none of its {len(events)} trials lies within the run; are the onsets in seconds?")
+            raise InputError(
+                f"{bold}: none of its {len(events)} trials lies within the run; are the onsets in seconds?"
+            )
         responses.append(rows)
         trials.append(events[inside].assign(run=run_name(key)))
         late += int((~inside).sum())

@@ -35,7 +35,9 @@ def read_stimulus_list(path: Path, count: int) -> pd.DataFrame:
     if count % TRIALS_IN_A_RUN:
         raise InputError(f"{path}: {count} trials are not whole runs of {TRIALS_IN_A_RUN}")
     runs = [f"run-{trial // TRIALS_IN_A_RUN + 1}" for trial in range(count)]
-    return pd.DataFrame({"stimulus": names.str.removeprefix("rep_"), "repeated": names.str.startswith("rep_"), "run": runs})
+    return pd.DataFrame(
+        {"stimulus": names.str.removeprefix("rep_"), "repeated": names.str.startswith("rep_"), "run": runs}
+    )
 
 
 def read_rois(params: Bold5000Rois) -> Recording:
@@ -72,7 +74,9 @@ def read_betas(params: Bold5000Betas) -> Recording:
         brain = params.mask == "brain"
         mask = Mask.load(_find(params.path, f"{params.subject}_brainmask.nii*") if brain else params.path / params.mask)
     # The beta files' affine is reported to be broken, so the mask's stands; the shapes must still agree.
-    parts = [mask.series(sessions[number], trust_affine=False) for number in track(sorted(sessions), "Reading sessions")]
+    parts = [
+        mask.series(sessions[number], trust_affine=False) for number in track(sorted(sessions), "Reading sessions")
+    ]
     responses = np.concatenate(parts)
     trials = read_stimulus_list(_find(params.path, f"{params.subject}_imgnames.txt"), len(responses))
     return Recording(responses, trials, mask.voxels(regions), mask.grid())

@@ -6,8 +6,8 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 import pandas as pd
-from pydantic import model_validator
 
+from mindgloss.caption.ptb import MAX_CHARACTERS
 from mindgloss.core.errors import InputError, blaming, listed
 from mindgloss.core.files import parse_json, read_json
 from mindgloss.core.schema import Schema
@@ -23,14 +23,13 @@ class CaptionSetParams(Schema):
     path: Path
     train: str
     val: str
-    test: str | None = None
+    test: str | None = None  # without it or `karpathy`, a tenth of `val` validates and the rest tests
     karpathy: str | None = None  # dataset_coco.json; it then decides the split of all the files' pictures
 
-    @model_validator(mode="after")
-    def _has_test(self) -> "CaptionSetParams":
-        if not (self.test or self.karpathy):
-            raise ValueError("give `test` or `karpathy`")
-        return self
+
+class CaptionFile(Schema):
+    path: Path  # a JSON file, or a folder or archive that holds `file`
+    file: str | None = None
 
 
 def _id(value: object) -> str:
@@ -47,11 +46,15 @@ def by_id(document: Any, source: object) -> Captions:
             pairs = [(entry["image_id"], entry["caption"]) for entry in document]
         else:
             groups = {id: texts if isinstance(texts, list) else [texts] for id, texts in document.items()}
-            pairs = [(id, t["caption"] if isinstance(t, dict) else t) for id, ts in groups.items() for t in ts or [None]]
+            pairs = [
+                (id, t["caption"] if isinstance(t, dict) else t) for id, ts in groups.items() for t in ts or [None]
+            ]
     captions: Captions = {}
     for id, text in pairs:
         if not isinstance(text, str):
             raise InputError(f"{source}: a caption of id {id} is {text!r}, not text")
+        if len(text) > MAX_CHARACTERS:
+            raise InputError(f"{source}: a caption of id {id} is past the limit of {MAX_CHARACTERS} characters")
         captions.setdefault(_id(id), []).append(text)
     if not captions:
         raise InputError(f"{source}: holds no caption")
@@ -120,12 +123,26 @@ def read_caption_set(params: CaptionSetParams, ids: Iterable[str]) -> pd.DataFra
         with blaming(f"{source.where(params.karpathy)}: not Karpathy's split file; failed at", *SHAPE_FAULTS):
             chosen = {image["filename"]: image["split"] for image in document(params.karpathy)["images"]}
         split_of = {name: chosen[name].replace("restval", "train") for name in split_of if name in chosen}
+    elif not params.test:
+        split_of |= {name: "test" for number, name in enumerate(sorted(parts["val"])) if number % 10}
     if empty := sorted({"train", "val", "test"} - set(split_of.values())):
         raise InputError(f"{params.path}: no picture is in the split {listed(empty)}")
     id_of = locate(split_of, ids, params.path)
     captions = {name: texts for part in parts.values() for name, texts in part.items()}
     rows = [(id_of[name], split, text) for name, split in split_of.items() for text in captions[name]]
     return pd.DataFrame(rows, columns=["id", "split", "caption"])
+
+
+def stimulus_captions(params: CaptionFile, stimuli: Iterable[str]) -> Captions:
+    """The captions of those stimuli that have any, matched by file name without its extension."""
+    source = Source(params.path)
+    name = params.file or params.path.name
+    captions = by_file_name(parse_json(source.read(name), source.where(name)), source.where(name))
+    by_stem = {PurePosixPath(file).stem: texts for file, texts in captions.items()}
+    found = {s: texts for s in stimuli if (texts := captions.get(s) or by_stem.get(PurePosixPath(s).stem))}
+    if not found:
+        raise InputError(f"{source.where(name)}: captions none of the stimuli; it has {listed(captions, 3)}")
+    return found
 
 
 def without_stimuli(captions: pd.DataFrame, hashes: Mapping[str, str], stimuli: pd.DataFrame) -> pd.DataFrame:

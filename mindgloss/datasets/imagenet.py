@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from scipy.io import loadmat
-
 from mindgloss.core.errors import InputError, listed
 from mindgloss.core.sheets import filled, read_list, read_sheet
 from mindgloss.vision.sources import Source
@@ -24,6 +22,8 @@ def _from_devkit(source: Source, year: int, name: str) -> bytes:
 
 def classes(source: Source, year: int) -> dict[int, str]:
     """The year's class numbers, which are not in wnid order, with their wnids."""
+    from scipy.io import loadmat  # slow to import, and plain picture sets do without
+
     synsets = loadmat(io.BytesIO(_from_devkit(source, year, "meta.mat")), squeeze_me=True)["synsets"]
     return {int(row[f"ILSVRC{year}_ID"]): str(row["WNID"]) for row in synsets if row["num_children"] == 0}
 

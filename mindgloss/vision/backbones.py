@@ -11,7 +11,7 @@ from safetensors.torch import load_file
 from timm.data import ImageNetInfo, resolve_model_data_config
 
 from mindgloss.core.errors import InputError, blaming
-from mindgloss.core.features import Origin
+from mindgloss.core.features import Origin, check_same_origin
 from mindgloss.core.files import file_digest
 from mindgloss.vision.decoding import Preprocessing
 from mindgloss.vision.params import BackboneParams, WeightsFile
@@ -51,6 +51,15 @@ class Backbone:
         if self.network.num_classes != 1000 or not hasattr(head, "weight"):
             raise InputError(f"{self.params.model} has no classifier for the 1000 ILSVRC2012 classes")
         return ImageNetInfo().label_names(), head.weight.flatten(1).numpy()
+
+
+def backbone_of(origin: Origin) -> Backbone:
+    """The backbone that made a model's features, without any further layers."""
+    if "backbone" not in origin:
+        raise InputError(f"the features come from {origin['name']}, not from a network that can be run here")
+    backbone = Backbone(BackboneParams.model_validate(origin["backbone"] | {"layers": ()}))
+    check_same_origin(origin, backbone.origin(), "backbone")
+    return backbone
 
 
 def _load(params: BackboneParams) -> torch.nn.Module:

@@ -28,8 +28,8 @@ def _load(name: str) -> Any:
 
     transformers.logging.disable_progress_bar()
     with blaming(f"sentence encoder {name}", OSError, ValueError):
-        model = SentenceTransformer(name, device=str(devices()[0]))
-    return model.to(torch.bfloat16 if has_bfloat16(model.device) else torch.float32)
+        dtype = torch.bfloat16 if has_bfloat16(devices()[0]) else torch.float32
+        return SentenceTransformer(name, device=str(devices()[0]), model_kwargs={"dtype": dtype}).to(dtype)
 
 
 def embed(texts: Sequence[str], encoder: str, cache: Path | None = None) -> np.ndarray:

@@ -7,8 +7,7 @@ from typing import IO
 from xml.etree.ElementTree import iterparse
 
 _HIDDEN = re.compile(
-    r"<!--.*?-->|<ref\b[^<>]*/>|<(ref|math|gallery|timeline|code|source|syntaxhighlight)\b[^<>]*>.*?</\1\s*>",
-    re.DOTALL,
+    r"<!--.*?-->|<ref\b[^<>]*/>|<(ref|math|gallery|timeline|code|source|syntaxhighlight)\b[^<>]*>.*?</\1\s*>", re.DOTALL
 )
 _BRACES = re.compile(r"(\{\{|\}\}|\n\{\||\n\|\}(?!\}))")
 _LINK = re.compile(r"\[\[(?!(?:File|Image|Category):)(?:[^\[\]|]*\|)?([^\[\]]*)\]\]")

@@ -48,7 +48,12 @@ def nearness(features: np.ndarray, prototypes: np.ndarray) -> np.ndarray:
 
 
 def _fit(
-    params: DemParams, words: Words, seen: SeenClasses, rows: Tensor, judge: Callable[[Map], float] | None, checkpoint: Path | None
+    params: DemParams,
+    words: Words,
+    seen: SeenClasses,
+    rows: Tensor,
+    judge: Callable[[Map], float] | None,
+    checkpoint: Path | None,
 ) -> tuple[Map, History]:
     torch.manual_seed(params.seed)
     network = Map(params, words.name.shape[1], seen.means.shape[1])
@@ -63,7 +68,9 @@ def _fit(
 
 class Dem(ZeroShotModel):
     @classmethod
-    def fit(cls, params: DemParams, seen: SeenClasses, lexicon: Lexicon, work: Path | None = None) -> tuple["Dem", History]:
+    def fit(
+        cls, params: DemParams, seen: SeenClasses, lexicon: Lexicon, work: Path | None = None
+    ) -> tuple["Dem", History]:
         """Held-out seen classes choose the number of epochs; then all seen classes are trained on."""
         words = Words.of(lexicon.dictionary.lookup(seen.wnids, "seen classes"), lexicon.vectors)
         if len(seen.wnids) < 4:

@@ -41,7 +41,10 @@ def _name_vectors(nouns: Sequence[Noun], vectors: WordVectors) -> np.ndarray:
 def dense_views(nouns: Sequence[Noun], lexicon: Lexicon, params: KernelParams) -> list[tuple[float, np.ndarray]]:
     """Each view's weight and its (nouns, dimensions) vectors; a zero row means that the view knows nothing."""
     views = [
-        (view.weight, embed([TEXTS[view.text](noun, lexicon.dictionary) for noun in nouns], view.encoder, lexicon.cache))
+        (
+            view.weight,
+            embed([TEXTS[view.text](noun, lexicon.dictionary) for noun in nouns], view.encoder, lexicon.cache),
+        )
         for view in params.sentences
     ]
     return [*views, (params.word_weight, _name_vectors(nouns, lexicon.vectors))]

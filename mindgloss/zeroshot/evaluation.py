@@ -91,7 +91,9 @@ def evaluate(
     seeds = [main, *(ranks[f"seed{seed}"] for seed in range(1, len(prototypes)))]
     for k in KS if len(seeds) > 1 else ():
         values = [float(seed.hit(k).mean()) for seed in seeds]
-        details.append({"measure": f"seeds_hit_at_{k}", "value": np.mean(values), "sd": np.std(values, ddof=1), "seeds": values})
+        details.append(
+            {"measure": f"seeds_hit_at_{k}", "value": np.mean(values), "sd": np.std(values, ddof=1), "seeds": values}
+        )
     counts = {"pictures": len(table), "classes": len(nouns), "ancestors_of_seen": int((~below_seen).sum())}
     details += [coverage(nouns, lexicon), {"measure": "test_set", **counts}]
 

@@ -1,10 +1,12 @@
 """Ours: kernel ridge from a noun's descriptions onto the backbone's own classifier weights."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
 from mindgloss.core.errors import InputError
+from mindgloss.core.features import Origin
 from mindgloss.core.ranking import unit
 from mindgloss.core.ridge import RidgeSolver
 from mindgloss.words.dictionary import Noun
@@ -20,16 +22,15 @@ class Kernel(ZeroShotModel):
 
     @classmethod
     def fit(
-        cls, params: KernelParams, pictures: SeenClasses, lexicon: Lexicon, classifier: tuple[list[str], np.ndarray] | None
+        cls, params: KernelParams, pictures: SeenClasses, lexicon: Lexicon, work: Path | None = None
     ) -> tuple["Kernel", list[dict[str, float]]]:
-        """`classifier` holds the backbone's wnids and weights, unless `classifier_weight` is 0."""
-        if not (classifier or params.picture_weight):
+        if not (params.classifier_weight or params.picture_weight):
             raise InputError("one of classifier_weight and picture_weight must be above 0")
         centre = _powered(pictures.sample, params.power).mean(0) * (params.picture_weight > 0)
         model = cls(params, [], pictures.origin, lexicon.vectors.fingerprint, {"centre": centre})
         targets: dict[str, np.ndarray] = {}
-        if classifier:
-            wnids, weights = classifier
+        if params.classifier_weight:
+            wnids, weights = _classifier(pictures.origin)
             targets = dict(zip(wnids, params.classifier_weight * unit(weights - weights.mean(0)), strict=True))
         for number, wnid in enumerate(pictures.wnids if params.picture_weight else []):
             mean = model.view(pictures.sample[pictures.sample_class == number]).mean(0)
@@ -75,6 +76,12 @@ class Kernel(ZeroShotModel):
 
     def scores(self, features: np.ndarray, prototypes: np.ndarray) -> np.ndarray:
         return self.view(features) @ prototypes.T
+
+
+def _classifier(origin: Origin) -> tuple[list[str], np.ndarray]:
+    from mindgloss.vision.backbones import backbone_of  # scoring starts faster without timm
+
+    return backbone_of(origin).classifier()
 
 
 def _powered(features: np.ndarray, power: float) -> np.ndarray:

@@ -35,16 +35,22 @@ class Decoder:
         return values
 
     def save(self, folder: Path, **notes: Any) -> None:
-        arrays = {f"{name}{n}": part for n, layer in enumerate(self.layers) for name, part in zip("wb", layer, strict=True)}
+        arrays = {
+            f"{name}{n}": part for n, layer in enumerate(self.layers) for name, part in zip("wb", layer, strict=True)
+        }
         save_model(folder, {"layers": len(self.layers), "relu": self.relu, **notes}, arrays | {"columns": self.columns})
 
     @classmethod
     def load(cls, folder: Path) -> "Decoder":
         header, arrays = load_model(folder)
-        return cls(arrays["columns"], [(arrays[f"w{n}"], arrays[f"b{n}"]) for n in range(header["layers"])], header["relu"])
+        return cls(
+            arrays["columns"], [(arrays[f"w{n}"], arrays[f"b{n}"]) for n in range(header["layers"])], header["relu"]
+        )
 
 
-def on_raw(weights: np.ndarray, bias: np.ndarray | float, mean: np.ndarray, scale: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def on_raw(
+    weights: np.ndarray, bias: np.ndarray | float, mean: np.ndarray, scale: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """A layer fitted to (responses - mean) * scale, as one that takes the responses themselves."""
     weights = weights * scale[:, None].astype(weights.dtype)
     return weights, (bias - mean @ weights).astype(weights.dtype)

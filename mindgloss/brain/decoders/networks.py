@@ -44,7 +44,7 @@ def fit_network(data: Training, params: NetworkParams) -> Decoder:
     rows, checked = torch.from_numpy(np.flatnonzero(~held_out)), torch.from_numpy(np.flatnonzero(held_out))
     mean, scale = data.responses[~held_out].mean(0), inverse_deviation(data.responses[~held_out])
     device = devices()[0]
-    x, y = torch.from_numpy((data.responses - mean) * scale).to(device), torch.tensor(data.features, device=device)
+    x, y = (torch.from_numpy((data.responses - mean) * scale).to(device), torch.tensor(data.features, device=device))
     torch.manual_seed(params.seed)
     network = NETWORKS[params.kind](x.shape[1], y.shape[1], params).to(device)
     # Learning starts from the training mean, so that it is spent on what tells pictures apart.
@@ -60,6 +60,5 @@ def fit_network(data: Training, params: NetworkParams) -> Decoder:
         mixed=device.type == "cuda",
     )
     w1, b1, w2, b2 = (values.detach().cpu().numpy() for values in network.decode.parameters())
-    del network
     layers = [on_raw(w1.T, b1, mean, scale), (w2.T, b2 + centre.cpu().numpy())]
     return Decoder(np.arange(len(mean)), layers, relu=True)

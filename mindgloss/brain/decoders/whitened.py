@@ -11,9 +11,8 @@ import numpy as np
 
 from mindgloss.brain.decoders.base import Decoder, Training, inverse_deviation, on_raw
 from mindgloss.brain.decoders.params import WhitenedParams
-from mindgloss.brain.encoding import feature_scale
 from mindgloss.core.ranking import for_correlation, rank_truth
-from mindgloss.core.ridge import RidgeSolver, best_device, one_penalty, relative_alphas
+from mindgloss.core.ridge import RidgeSolver, best_device, feature_scale, relative_alphas
 
 # Both in units of the mean squared length of a row. Infinite damping is none.
 PENALTIES = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
@@ -59,7 +58,7 @@ class _Whitened:
 def _inner_splits(data: Training) -> Iterator[np.ndarray]:
     part, seen = data.groups % 8, 0
     for held_out in np.unique(part):
-        if seen < INNER_TRIALS and len(np.unique(data.groups[part != held_out])) and (part != held_out).sum() > 2:
+        if seen < INNER_TRIALS and (part != held_out).sum() > 2:
             seen += (part == held_out).sum()
             yield part == held_out
 

@@ -1,0 +1,189 @@
+"""The commands. Each imports what it needs when it runs, so that --help is instant."""
+
+import atexit
+import gc
+import json
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from mindgloss.core.errors import InputError, refusing
+
+app = typer.Typer(
+    help="From pictures and brain activity to words.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+Src = Annotated[Path, Argument(metavar="SRC", help="A picture, a folder, a tar or a zip.")]
+Json = Annotated[bool, Option("--json", help="Print JSON lines and nothing else.")]
+Model = Annotated[str | None, Option(help="A name from params.yaml, in place of its default.")]
+Among = Annotated[Path | None, Option(metavar="FILE", help="Wnids or words to choose among, one a line.")]
+Top = Annotated[int, Option(min=1, help="How many nouns to show.")]
+SkipBad = Annotated[bool, Option("--skip-bad", help="List unreadable pictures and go on without them.")]
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, Argument(metavar="DIR")],
+    profile: Annotated[str, Option(help="demo, sample, tiny or paper.")] = "demo",
+    data: Annotated[Path | None, Option(help="A folder whose contents are linked into data/raw.")] = None,
+) -> None:
+    """Make a study: a Git and DVC folder with its own copy of the pipeline."""
+    from mindgloss.study.creation import create_study
+
+    create_study(folder, profile, data)
+    print(f"Made the study {folder}. In it, run `mindgloss check`, then `dvc repro`.")
+
+
+@app.command()
+def check() -> None:
+    """Say what is wrong with the params and the data, and where missing data comes from."""
+    from mindgloss.study.inspection import problems
+    from mindgloss.study.models import study_root
+
+    if found := problems(study_root(Path())):
+        raise InputError("\n".join(found))
+    print("No fault found in the params or the data.")
+
+
+@app.command()
+def fetch() -> None:
+    """Download the missing data sets that are open to anyone."""
+    from mindgloss.core.errors import blaming
+    from mindgloss.study.missing import RAW, missing_downloads
+    from mindgloss.study.models import Study
+
+    study = Study()
+    for download in missing_downloads(study.settings, study.root):
+        verb = "Fetching" if download.direct else "Fetch it yourself:"
+        print(f"{verb} {download.path} ({download.size}; {download.terms}) from {download.source}")
+        if download.direct:
+            with blaming(download.source, ValueError, OSError):
+                download.fetch(study.root / RAW)
+
+
+@app.command()
+def summary() -> None:
+    """Print the study's main scores beside their controls."""
+    from mindgloss.cli.printing import print_summary
+    from mindgloss.study.models import Study
+
+    study = Study()
+    print_summary(study.settings, study.root / "metrics")
+
+
+@app.command()
+def features(
+    source: Src,
+    out: Annotated[Path, Option(metavar="FILE", help="The Parquet file to write.")],
+    backbone: Annotated[str, Option(metavar="NAME", help="resnet50, resnet152, vgg16 or any timm model.")] = "resnet50",
+    layer: Annotated[list[str] | None, Option(help="A further layer to keep; may be repeated.")] = None,
+    weights: Annotated[Path | None, Option(help="A .safetensors file, in place of the pretrained weights.")] = None,
+    precision: Annotated[str, Option(help="auto, float32 or int8.")] = "auto",
+    skip_bad: SkipBad = False,
+) -> None:
+    """Write each picture's id and feature vector."""
+    from mindgloss.vision.index import build_index
+    from mindgloss.vision.sources import Source
+
+    if out.is_dir() or out.resolve() == source.resolve():
+        raise InputError(f"{out}: --out must name a new Parquet file, not a folder or the source")
+    index, _ = build_index(Source(source), skip_bad=skip_bad)
+
+    from mindgloss.core.features import write_features
+    from mindgloss.core.files import file_digest
+    from mindgloss.core.schema import validated
+    from mindgloss.vision.backbones import Backbone
+    from mindgloss.vision.cluster import shard_runner
+    from mindgloss.vision.extraction import extract
+    from mindgloss.vision.params import BackboneParams
+
+    file = {"weights": {"path": weights, "sha256": file_digest(weights)}} if weights else {}
+    options = {"model": backbone, "layers": layer or [], "precision": precision, **file}
+    network = Backbone(validated(BackboneParams, options, "", "options"))
+    write_features(extract(index, shard_runner(network, source)), out, network.origin())
+
+
+@app.command()
+def classify(
+    source: Src,
+    among: Among = None,
+    define: Annotated[
+        list[str] | None, Option(metavar='"NAME: DEFINITION"', help="A class of your own; may be repeated.")
+    ] = None,
+    top: Top = 5,
+    model: Model = None,
+    skip_bad: SkipBad = False,
+    as_json: Json = False,
+) -> None:
+    """Name pictures by dictionary definitions; by default among WordNet's familiar concrete nouns."""
+    from mindgloss.cli.printing import print_results
+    from mindgloss.core.sheets import read_list
+    from mindgloss.study.models import Study
+
+    study = Study()
+    results = study.classify(source, read_list(among) if among else None, define or (), top, model, skip_bad)
+    print_results(results, as_json)
+
+
+@app.command()
+def caption(source: Src, model: Model = None, skip_bad: SkipBad = False, as_json: Json = False) -> None:
+    """Write three captions for each picture."""
+    from mindgloss.cli.printing import note_generated, print_results
+    from mindgloss.study.models import Study
+
+    study = Study()
+    print_results(study.caption(source, model, skip_bad), as_json)
+    note_generated(study.settings)
+
+
+@app.command()
+def decode(
+    responses: Annotated[Path, Argument(help="A .npy file of trials x voxels.")],
+    study: Annotated[str, Option(metavar="NAME", help="The study whose decoder to use.")],
+    among: Among = None,
+    top: Top = 5,
+    model: Model = None,
+    as_json: Json = False,
+) -> None:
+    """Write captions and nouns for each new trial."""
+    from mindgloss.cli.printing import note_generated, print_results
+    from mindgloss.core.sheets import read_list
+    from mindgloss.study.models import Study
+
+    own = Study()
+    print_results(own.decode(responses, study, read_list(among) if among else None, top, model), as_json)
+    note_generated(own.settings)
+
+
+@app.command()
+def score_captions(
+    results: Path,
+    references: Path,
+    subset: Annotated[bool, Option("--subset", help="Score only the pictures that have a result.")] = False,
+    meteor: Annotated[bool, Option("--meteor", help="Add METEOR, which needs Java and the meteor extra.")] = False,
+) -> None:
+    """Print BLEU-1 to 4, ROUGE-L and CIDEr-D as pycocoevalcap computes them."""
+    from mindgloss.caption import scores
+    from mindgloss.caption.meteor import meteor as meteor_score
+    from mindgloss.datasets.coco import paired
+
+    pairs = paired(results, references, subset)
+    found: dict[str, Any] = scores.score_captions(*pairs)[0]
+    if found["cider"] is None:
+        print(
+            "CIDEr is undefined for a single picture: it weighs words by how many pictures use them.", file=sys.stderr
+        )
+    print(json.dumps(found | ({"meteor": meteor_score(*pairs)} if meteor else {})))
+
+
+def main() -> None:
+    gc.set_threshold(500_000)  # at the default, collecting slows the import of PyTorch by a third
+    atexit.register(gc.freeze)
+    with refusing():
+        app(prog_name="mindgloss")

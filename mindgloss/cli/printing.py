@@ -1,0 +1,50 @@
+"""Results in the terminal."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+from rich.table import Table
+
+from mindgloss.core.progress import console
+from mindgloss.report.scores import score_tables
+from mindgloss.study.settings import Settings
+
+
+def _printable(text: object) -> str:
+    """A file name may hold control characters, which a terminal would obey."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text))
+
+
+def print_results(results: Iterable[dict[str, Any]], as_json: bool) -> None:
+    for result in results:
+        if as_json:
+            print(json.dumps(result))
+            continue
+        print(_printable(result["id"]) if "id" in result else f"trial {result['trial']}")
+        for caption in result.get("captions", []):
+            print(f"  {_printable(caption)}")
+        for noun in result.get("top") or result.get("nouns", []):
+            print(
+                _printable(f"  {noun['score']:7.3f}  {noun['name']} ({noun['wnid'] or 'yours'}): {noun['definition']}")
+            )
+
+
+def note_generated(settings: Settings) -> None:
+    if settings.generated_data:
+        console.print("This study's models learned from generated data: they are a demonstration only.")
+
+
+def print_summary(settings: Settings, metrics: Path) -> None:
+    out = Console(markup=False, highlight=False, width=max(Console().width, 110))
+    out.print(settings.report.data, style="bold")
+    for scores in (table for table in score_tables(settings, metrics) if "_" not in table.part):  # no breakdowns
+        table = Table("", *scores.columns, title=scores.title + scores.label, title_justify="left", min_width=70)
+        for row in scores.rows:
+            if row.kind != "paper":
+                table.add_row(
+                    row.name, *(cell.text for cell in row.cells), style="dim" if row.kind == "control" else ""
+                )
+        out.print(table)

@@ -1,0 +1,204 @@
+"""The metrics files as tables: each model beside its controls and the papers' figures."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from mindgloss.core.files import read_json
+from mindgloss.study.settings import Settings
+
+PAPER_HITS = {  # Hit@1 and Hit@5 on ILSVRC2010's 360 classes
+    "name_only": (0.115, 0.257),
+    "definition_only": (0.096, 0.236),
+    "simple_average": (0.130, 0.288),
+    "deep_average": (0.126, 0.283),
+    "attention": (0.121, 0.275),
+    "lstm": (0.116, 0.262),
+}
+PAPER_PATTERN_R = {"mlp": (0.197, 0.068), "autoencoder": (0.352, 0.345)}  # train and test, on BOLD5000
+CAPTION_KEYS = {"bleu_1": "BLEU-1", "bleu_4": "BLEU-4", "rouge_l": "ROUGE-L", "cider": "CIDEr"}
+RANK_KEYS = {"pairwise": "Pairwise", "top_1": "Top-1", "top_5": "Top-5"}
+
+
+@dataclass
+class Cell:
+    value: float | int | str | None = None
+    low: float | None = None
+    high: float | None = None
+
+    @property
+    def text(self) -> str:
+        return f"{self.value:.3f}" if isinstance(self.value, float) else "" if self.value is None else str(self.value)
+
+
+@dataclass
+class Row:
+    name: str
+    cells: list[Cell]
+    kind: str = "model"  # or "default", "control", "paper"
+
+
+@dataclass
+class Scores:
+    part: str
+    title: str
+    columns: list[str]
+    rows: list[Row] = field(default_factory=list)
+    note: str = ""
+    label: str = ""  # marks generated data
+
+    def add(self, name: str, values: Iterable[Any], kind: str = "model") -> None:
+        cells = [value if isinstance(value, Cell) else Cell(value) for value in values]
+        self.rows.append(Row(name, cells + [Cell()] * (len(self.columns) - len(cells)), kind))
+
+
+class Metrics:
+    def __init__(self, path: Path) -> None:
+        self.top = read_json(path)
+        self.details = {entry["measure"]: entry for entry in self.top["details"]}
+        self.regions = [entry for entry in self.top["details"] if entry["measure"] == "region"]
+        self.label = " (generated data)" if self.top.get("generated_data") else ""
+
+    def cells(self, keys: Iterable[str]) -> list[Cell]:
+        found = [self.details.get(key) or {"value": self.top.get(key)} for key in keys]
+        return [Cell(entry["value"], entry.get("low"), entry.get("high")) for entry in found]
+
+
+def _kind(name: str, default: str) -> str:
+    return "default" if name == default else "model"
+
+
+def _zeroshot(s: Settings, folder: Path) -> Iterator[Scores]:
+    keys = ["hit_at_1", "hit_at_5", "hit_at_10", "seen_and_unseen_hit_at_5"]
+    table = Scores("zeroshot", "Zero-shot recognition", ["Hit@1", "Hit@5", "Hit@10", "Hit@5, seen classes too"])
+    for name in s.zeroshot.models:
+        m = Metrics(folder / f"zeroshot/{name}.json")
+        table.add(name, m.cells(keys), _kind(name, s.zeroshot.default))
+    table.add("shuffled definitions", [m.details[key].get("shuffled") for key in keys], "control")
+    table.add("chance", [m.details[key]["chance"] for key in keys], "control")
+    for encoder in dict.fromkeys(model.encoder for model in s.zeroshot.models.values() if model.kind == "dem"):
+        if encoder in PAPER_HITS:
+            table.add(f"the paper's {encoder}", PAPER_HITS[encoder], "paper")
+    size = m.details["test_set"]
+    table.note = f"{size['pictures']} pictures of {size['classes']} unseen classes. The paper used ILSVRC2010's 360."
+    table.label = m.label
+    yield table
+
+
+def _caption(s: Settings, folder: Path) -> Iterator[Scores]:
+    for dataset in dict.fromkeys(model.dataset for model in s.caption.models.values()):
+        table = Scores("caption", f"Captions, {dataset}", [*CAPTION_KEYS.values(), "Distinct", "Novel"])
+        for name in (name for name, model in s.caption.models.items() if model.dataset == dataset):
+            m = Metrics(folder / f"caption/{name}.json")
+            table.add(name, m.cells([*CAPTION_KEYS, "distinct", "novel"]), _kind(name, s.caption.default))
+        for control in ("nearest_picture", "fixed_sentence"):
+            table.add(
+                control.replace("_", " "),
+                map(m.details[f"cider_over_{control}"]["control"].get, CAPTION_KEYS),
+                "control",
+            )
+        table.note = (
+            f"{m.details['pictures']['value']} test pictures. {m.details['stimuli_left_out']['value']} brain "
+            "stimuli were kept out of training. The brain paper gives no caption score."
+        )
+        table.label = m.label
+        yield table
+
+
+def _identification(table: Scores, s: Settings, files: dict[str, Path], patterns: bool) -> dict[str, Metrics]:
+    found = {name: Metrics(path) for name, path in files.items()}
+    for name, m in found.items():
+        control = s.brain.decoders[name].shuffle or s.brain.decoders[name].kind == "mean"
+        cells = [*m.cells(RANK_KEYS), m.top.get("pairwise_shuffled"), *m.cells(["p_value"])]
+        if patterns:
+            cells += [m.details["pattern_r_train"]["pattern_r_mean"], *m.cells(["pattern_r"])]
+        else:
+            cells += [m.details["zero_shot"].get("pairwise"), m.details["zero_shot"]["trials"]]
+        table.add(name, cells, "control" if control else _kind(name, s.brain.default))
+    table.add("chance", [m.details[key]["chance"] for key in RANK_KEYS], "control")
+    size = m.details["candidates"]
+    table.note, table.label = (f"{size['trials']} held-out trials, each among {size['value']:.0f} candidates.", m.label)
+    return found
+
+
+def _decode(s: Settings, folder: Path) -> Iterator[Scores]:
+    for study, backbone in product(s.brain.studies, s.brain.backbones):
+        columns = [*RANK_KEYS.values(), "Pairwise, shuffled", "p", "Pattern r, train", "Pattern r, test"]
+        table = Scores("decode", f"Decoding {study} into {backbone}", columns)
+        found = _identification(
+            table, s, {n: folder / f"decode/{study}/{backbone}/{n}.json" for n in s.brain.decoders}, True
+        )
+        for kind in sorted({decoder.kind for decoder in s.brain.decoders.values()} & PAPER_PATTERN_R.keys()):
+            table.add(f"the paper's {kind} (BOLD5000)", [*[None] * 5, *PAPER_PATTERN_R[kind]], "paper")
+        yield table
+        if regional := {name: m.regions for name, m in found.items() if m.regions}:
+            regions = Scores(
+                "decode_regions",
+                f"Pairwise by region, {study} into {backbone}",
+                ["Voxels", *regional],
+                label=table.label,
+            )
+            for entries in zip(*regional.values(), strict=True):
+                regions.add(entries[0]["region"], [entries[0]["voxels"], *(entry["pairwise"] for entry in entries)])
+            regions.add("chance", [None, *[0.5] * len(regional)], "control")
+            yield regions
+
+
+def _brain_caption(s: Settings, folder: Path) -> Iterator[Scores]:
+    for study, decoder in product(s.brain_caption.references, s.brain_caption.decoders):
+        m = Metrics(folder / f"brain_caption/{study}/{decoder}.json")
+        table = Scores(
+            "words",
+            f"Brain to caption, {study}, {decoder}",
+            [*CAPTION_KEYS.values(), "Brain's CIDEr minus this"],
+            label=m.label,
+        )
+        table.add("from the brain", m.cells(CAPTION_KEYS), "default")
+        for key, name in {"picture": "from the picture", "shuffled": "shuffled", "mean": "mean"}.items():
+            scores = map(m.details[f"cider_over_{key}"]["control"].get, CAPTION_KEYS)
+            table.add(name, [*scores, *m.cells([f"cider_over_{key}"])], "control")
+        yield table
+
+
+def _naming(s: Settings, folder: Path) -> Iterator[Scores]:
+    for study in s.naming.studies:
+        columns = [*RANK_KEYS.values(), "Pairwise, shuffled", "p", "Pairwise, zero-shot nouns", "Their trials"]
+        table = Scores("words", f"Brain to word, {study}", columns)
+        _identification(table, s, {name: folder / f"naming/{study}/{name}.json" for name in s.naming.decoders}, False)
+        yield table
+
+
+def _encode(s: Settings, folder: Path) -> Iterator[Scores]:
+    for study, backbone in product(s.brain.studies, s.encode.backbones):
+        m = Metrics(folder / f"encode/{study}/{backbone}.json")
+        keys = {
+            "voxels": "Voxels",
+            "r_mean": "Mean r",
+            "r_mean_shuffled": "Shuffled",
+            "ceiling": "Ceiling",
+            "significant": "Significant",
+            "layer": "Best layer",
+        }
+        table = Scores("encode", f"Predicting {study} from {backbone}", list(keys.values()), label=m.label)
+        layers = Scores(
+            "encode_layers", f"Mean r by layer, {study} from {backbone}", list(m.regions[0]["by_layer"]), label=m.label
+        )
+        for region in m.regions:
+            table.add(region["region"], map(region.get, keys), _kind(region["region"], "all"))
+            layers.add(region["region"], region["by_layer"].values(), _kind(region["region"], "all"))
+        yield from [table, layers][: len(layers.columns)]
+
+
+def score_tables(s: Settings, folder: Path) -> list[Scores]:
+    """For the parts that are switched on."""
+    parts = [
+        (_zeroshot, s.zeroshot.models),
+        (_caption, True),
+        (_decode, s.brain.decoders),
+        (_brain_caption, True),
+        (_naming, s.naming.decoders),
+        (_encode, True),
+    ]
+    return [table for part, on in parts if on for table in part(s, folder)]

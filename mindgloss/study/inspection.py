@@ -1,0 +1,107 @@
+"""`mindgloss check`: what can be found wrong in seconds, without decoding a picture or a scan."""
+
+from collections.abc import Callable, Iterator
+from contextlib import chdir
+from functools import cache, partial
+from itertools import islice
+from pathlib import Path
+
+from mindgloss.brain.design import pictures_of
+from mindgloss.brain.splits import make_folds
+from mindgloss.core.errors import InputError, listed
+from mindgloss.core.files import downloaded
+from mindgloss.datasets.bids import paired_runs, read_events, run_clock
+from mindgloss.datasets.coco import read_caption_set
+from mindgloss.datasets.picture_sets import labelled
+from mindgloss.datasets.studies import read_study
+from mindgloss.datasets.study_params import BidsStudy, Bold5000Betas
+from mindgloss.study.missing import missing_data
+from mindgloss.study.settings import BrainStudy, Settings, load_settings
+from mindgloss.vision.sources import Source
+from mindgloss.words.dictionary import WNID
+
+MOST_PICTURES = 300_000  # a larger set takes too long to list
+
+
+class _Unknowable(Exception):
+    """The data is missing, which is told apart, or too large to look at quickly."""
+
+
+class _Inspection:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.pictures = cache(self._pictures)
+
+    def _pictures(self, name: str) -> dict[str, str]:
+        """Each id's label."""
+        params = self.settings.pictures[name]
+        if params.layout != "plain" or not params.path.exists():
+            raise _Unknowable
+        labels = dict(islice(labelled(Source(params.path), params), MOST_PICTURES))
+        if len(labels) == MOST_PICTURES:
+            raise _Unknowable
+        if not labels:
+            raise InputError(f"{params.path}: holds no picture")
+        return labels
+
+    def classes(self) -> None:
+        seen, unseen = (
+            set(self.pictures(n).values()) for n in (self.settings.zeroshot.seen, self.settings.zeroshot.unseen)
+        )
+        if odd := sorted(label for label in seen | unseen if not WNID.fullmatch(label)):
+            raise InputError(f"zeroshot: pictures must lie in folders named by wnid, not in {listed(map(repr, odd))}")
+        if both := sorted(seen & unseen):
+            raise InputError(f"{len(both)} classes are both seen and unseen: {listed(both, len(both))}")
+
+    def captions(self, name: str) -> None:
+        if self.settings.caption.datasets[name].path.exists():
+            read_caption_set(self.settings.caption.datasets[name], self.pictures(name))
+
+    def study(self, study: BrainStudy) -> None:
+        read = study.read
+        if not read.path.exists() or isinstance(read, Bold5000Betas):
+            raise _Unknowable
+        if isinstance(read, BidsStudy):
+            stimuli: set[str] = set()
+            for events, bold, _ in paired_runs(read).values():
+                run_clock(downloaded(bold), events, read)
+                names = read_events(events, read.stimulus_column)["stimulus"]
+                stimuli.update(names[names.str.contains(read.only or "")])
+        else:
+            trials = read_study(read).trials
+            make_folds(trials, study.split)
+            stimuli = set(trials["stimulus"])
+        pictures_of(sorted(stimuli), list(self.pictures(study.pictures)))
+
+    def names(self) -> None:
+        import timm
+
+        from mindgloss.zeroshot.encoders import ENCODERS
+
+        for name, backbone in self.settings.backbones.items():
+            if ":" not in backbone.model and not timm.is_model(backbone.model):
+                raise InputError(f"params.yaml: backbones.{name}.model: timm has no model {backbone.model}")
+        for name, model in self.settings.zeroshot.models.items():
+            if model.kind == "dem" and model.encoder not in ENCODERS:
+                raise InputError(f"params.yaml: zeroshot.models.{name}.encoder: choose among {listed(ENCODERS, 30)}")
+
+    def checks(self) -> Iterator[Callable[[], object]]:
+        yield self.names
+        yield from (partial(self.pictures, name) for name in self.settings.pictures)
+        yield from [self.classes] * bool(self.settings.zeroshot.models)
+        yield from (partial(self.captions, name) for name in self.settings.caption.datasets)
+        yield from (partial(self.study, study) for study in self.settings.brain.studies.values())
+
+
+def problems(root: Path) -> list[str]:
+    settings = load_settings(root / "params.yaml")
+    found = missing_data(settings, root)
+    with chdir(root):
+        for check in _Inspection(settings).checks():
+            try:
+                check()
+            except InputError as fault:
+                found.append(str(fault))
+            except _Unknowable:
+                continue
+    return list(dict.fromkeys(found))

@@ -1,0 +1,57 @@
+"""Raw data that the params name but this machine lacks."""
+
+from pathlib import Path
+
+from mindgloss.datasets.downloads import DOWNLOADS, LAYOUT_FILES, Download, files_behind
+from mindgloss.study.settings import Settings
+from mindgloss.vision.params import WeightsFile
+
+RAW = Path("data/raw")
+WITHOUT_RAW_DATA = (
+    "To go on from pulled results without the raw data: dvc repro --pull --allow-missing\n"
+    "Nothing was deleted. Should a later run delete an output, `dvc checkout` restores it."
+)
+
+
+def raw_paths(s: Settings) -> list[Path]:
+    """Generated data is left out: a stage makes it."""
+    sections = (
+        s.pictures,
+        s.own_features,
+        s.words.corpora,
+        s.words.pretrained,
+        s.caption.datasets,
+        s.brain_caption.references,
+    )
+    paths = [entry.path for section in sections for entry in section.values()]  # type: ignore[attr-defined]
+    paths += [study.read.path for study in s.brain.studies.values()]
+    paths += [b.weights.path for b in s.backbones.values() if isinstance(b.weights, WeightsFile)]
+    return [
+        path for path in dict.fromkeys(paths) if not any(path.is_relative_to(f"data/{name}") for name in s.generate)
+    ]
+
+
+def missing_downloads(settings: Settings, root: Path) -> list[Download]:
+    """The known files that the params call for."""
+    named = raw_paths(settings)
+    for pictures in settings.pictures.values():
+        named += [pictures.path / file for file in LAYOUT_FILES.get(pictures.layout, ())]
+    for captions in settings.caption.datasets.values():
+        files = filter(None, (captions.train, captions.val, captions.test, captions.karpathy))
+        named += [captions.path / file for name in files for file in files_behind(name)]
+    wanted = [download for download in DOWNLOADS if RAW / download.path in named]
+    return [download for download in wanted if not (root / RAW / download.path).exists()]
+
+
+def missing_data(settings: Settings, root: Path) -> list[str]:
+    """Lines that say what is missing and how to go on; none if all is there."""
+    downloads = missing_downloads(settings, root)
+    absent = [path for path in raw_paths(settings) if not (root / path).exists()]
+    if not (absent or downloads):
+        return []
+    lines = [f"{RAW / d.path} is missing ({d.size}; {d.terms}). Source: {d.source}" for d in downloads]
+    lines += [
+        f"{path} is missing" for path in absent if not any((RAW / d.path).is_relative_to(path) for d in downloads)
+    ]
+    lines += ["`mindgloss fetch` downloads those that are open to anyone."] * any(d.direct for d in downloads)
+    return [*lines, WITHOUT_RAW_DATA]

@@ -1,0 +1,180 @@
+"""A study's trained models, for new pictures and new responses."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import chdir
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mindgloss.core.errors import InputError, listed
+from mindgloss.core.features import Origin, check_same_origin, matrix
+from mindgloss.core.files import digest, downloaded, file_digest
+from mindgloss.core.imports import code_of
+from mindgloss.core.ranking import top_columns
+from mindgloss.core.stored import cached_array, model_header
+from mindgloss.study.settings import load_settings
+from mindgloss.words.candidates import defined_noun, familiar_nouns, listed_nouns
+from mindgloss.words.dictionary import Noun
+from mindgloss.words.lexicon import Lexicon
+from mindgloss.zeroshot.model import ZeroShotModel
+from mindgloss.zeroshot.registry import load_zeroshot
+
+Result = dict[str, Any]
+
+
+def study_root(start: Path) -> Path:
+    for folder in (start.resolve(), *start.resolve().parents):
+        if (folder / "params.yaml").exists() and (folder / "dvc.yaml").exists():
+            return folder
+    raise InputError(f"{start.resolve()}: not inside a study; make one with `mindgloss init`")
+
+
+def _chosen(name: str | None, default: str, known: Mapping[str, Any], what: str) -> str:
+    if (name or default) not in known:
+        raise InputError(f"params.yaml has no {what} `{name or default}`; it has {listed(known) or 'none'}")
+    return name or default
+
+
+def _ranked(scores: np.ndarray, nouns: list[Noun], top: int) -> list[list[Result]]:
+    if top < 1:
+        raise InputError(f"top must be 1 or more, not {top}")
+    return [
+        [
+            {
+                "wnid": nouns[c].wnid or None,
+                "name": nouns[c].name,
+                "score": float(row[c]),
+                "definition": nouns[c].definition,
+            }
+            for c in best
+        ]
+        for row, best in zip(scores, top_columns(scores, top), strict=True)
+    ]
+
+
+class Study:
+    """The models that `dvc repro` left in `folder`. `model` overrides the default in params.yaml."""
+
+    def __init__(self, folder: str | PathLike[str] = ".") -> None:
+        self.root = study_root(Path(folder))
+        self.settings = load_settings(self.root / "params.yaml")
+        self.models = self.root / "data/models"
+
+    def classify(
+        self,
+        source: str | PathLike[str],
+        among: Iterable[str] | None = None,
+        define: Iterable[str] = (),
+        top: int = 5,
+        model: str | None = None,
+        skip_bad: bool = False,
+    ) -> list[Result]:
+        """Name each picture among wnids or words, and classes given as "NAME: DEFINITION".
+
+        With neither, among WordNet's familiar concrete nouns.
+        """
+        downloaded(Path(source))
+        name = _chosen(model, self.settings.zeroshot.default, self.settings.zeroshot.models, "zero-shot model")
+        zeroshot, nouns, prototypes = self._candidates(name, among, define)
+        return [
+            {"id": id, "top": best}
+            for ids, features in self._features(Path(source), zeroshot.origin, skip_bad)
+            for id, best in zip(ids, _ranked(zeroshot.scores(features, prototypes), nouns, top), strict=True)
+        ]
+
+    def caption(self, source: str | PathLike[str], model: str | None = None, skip_bad: bool = False) -> list[Result]:
+        """Each picture's three best captions."""
+        from mindgloss.caption.models import load_captioner
+
+        name = _chosen(model, self.settings.caption.default, self.settings.caption.models, "captioner")
+        captioner = load_captioner(self.models / "caption" / name)
+        return [
+            {"id": id, "captions": captions}
+            for ids, features in self._features(Path(source), captioner.origin, skip_bad)
+            for id, captions in zip(ids, captioner.caption(features), strict=True)
+        ]
+
+    def decode(
+        self,
+        responses: np.ndarray | str | PathLike[str],
+        study: str,
+        among: Iterable[str] | None = None,
+        top: int = 5,
+        model: str | None = None,
+    ) -> list[Result]:
+        """Captions and nouns for each row of (trials, voxels), prepared as the study's own responses were."""
+        from mindgloss.brain.decoders.base import Decoder
+        from mindgloss.brain.recording import as_trained, read_matrix
+        from mindgloss.caption.models import load_captioner
+        from mindgloss.joint.naming import Namer
+
+        s = self.settings
+        _chosen(study, "", s.brain.studies, "study")
+        name = _chosen(model, s.brain.default, s.brain.decoders, "decoder")
+        rows = (
+            np.atleast_2d(responses) if isinstance(responses, np.ndarray) else read_matrix(downloaded(Path(responses)))
+        )
+        parts: dict[str, list[Any]] = {}
+        if s.brain_caption.captioner in s.caption.models and s.brain_caption.backbone in s.brain.backbones:
+            folder = self.models / "decode" / study / s.brain_caption.backbone / name / "decoder"
+            header, captioner = (
+                model_header(folder),
+                load_captioner(self.models / "caption" / s.brain_caption.captioner),
+            )
+            check_same_origin(captioner.origin, header["origin"], folder)
+            parts["captions"] = captioner.caption(Decoder.load(folder).predict(as_trained(rows, header)))
+        if study in s.naming.studies and name in s.naming.decoders:
+            folder = self.models / "naming" / study / name
+            header = model_header(folder / "decoder")
+            if header["zeroshot"] != file_digest(self.models / "zeroshot" / s.naming.model / "model.safetensors"):
+                raise InputError(f"{folder}: made for another zero-shot model; run `dvc repro`")
+            prepared = as_trained(rows, header)
+            _, nouns, prototypes = self._candidates(s.naming.model, among, ())
+            parts["nouns"] = _ranked(Namer.load(folder).scores(prepared, prototypes), nouns, top)
+        if not parts:
+            raise InputError(
+                f"params.yaml gives {study} and {name} neither a captioner in `brain_caption` nor `naming`"
+            )
+        return [{"trial": n, **{key: values[n] for key, values in parts.items()}} for n in range(len(rows))]
+
+    def _features(self, path: Path, origin: Origin, skip_bad: bool) -> Iterator[tuple[list[str], np.ndarray]]:
+        from mindgloss.vision.backbones import backbone_of
+        from mindgloss.vision.cluster import shard_runner
+        from mindgloss.vision.extraction import extract
+        from mindgloss.vision.index import build_index
+        from mindgloss.vision.sources import Source
+
+        index, _ = build_index(Source(path), skip_bad=skip_bad)
+        with chdir(self.root):  # a weights file is named from the study's root
+            backbone = backbone_of(origin)
+        for table in extract(index, shard_runner(backbone, path)):
+            yield table["id"].to_pylist(), matrix(table["feature"])
+
+    def _candidates(
+        self, name: str, among: Iterable[str] | None, define: Iterable[str]
+    ) -> tuple[ZeroShotModel, list[Noun], np.ndarray]:
+        folder, cache = self.models / "zeroshot" / name, self.root / ".cache"
+        model = load_zeroshot(folder)
+        lexicon = Lexicon(
+            self.root / "data/words/wordnet.parquet", self.root / "data/words/vectors" / model.params.vectors, cache
+        )
+        nouns = listed_nouns(among or [], lexicon.dictionary) + [defined_noun(text) for text in define]
+        if among is not None and not nouns:
+            raise InputError("the list of classes is empty")
+        if nouns:
+            return model, nouns, model.prototypes(nouns, lexicon)[0]
+        package = Path(__file__).parents[1]
+        scripts = (package / "zeroshot/registry.py", package / "words/candidates.py")
+        code = [file for script in scripts for file in code_of(script, package.parent)]
+        key = digest([file_digest(file) for file in (*sorted(folder.iterdir()), *code)])
+        wnids = cached_array(
+            cache / f"nouns-{key}.npy", lambda: np.unique([*familiar_nouns(lexicon.dictionary), *model.seen])
+        )
+        nouns = lexicon.dictionary.lookup(wnids.tolist())
+        return (
+            model,
+            nouns,
+            cached_array(cache / f"prototypes-{key}.npy", lambda: model.prototypes(nouns, lexicon)[0]),
+        )

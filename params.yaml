@@ -1,0 +1,148 @@
+# The demo profile: everything comes from installed packages, and nothing here is a scientific result.
+# docs/settings.md lists every key with its default. An empty {} or [] switches a part off.
+
+generated_data: true # marks the metrics and the report
+
+generate:
+  demo: # written to data/demo
+    seen_classes: 240
+    unseen_classes: 80
+    pictures_a_class: 2
+    scenes: 400
+    glosses: 30000
+    runs: 5
+    trials_a_run: 28
+    voxel_mm: 8
+    noise: 0.8
+
+# Each set is a picture, a folder, a tar or a zip. A picture's label is the name of its folder.
+pictures:
+  seen: {path: data/demo/seen.zip}
+  unseen: {path: data/demo/unseen.zip}
+  scenes: {path: data/demo/scenes}
+  stimuli: {path: data/demo/stimuli}
+
+# Any timm model. `layers` are extracted besides the last, for the brain maps.
+backbones:
+  resnet50: {model: resnet50.tv_in1k}
+  vgg16: {model: vgg16.tv_in1k, layers: [features.16, features.30]}
+
+# Which set goes through which backbone
+features:
+  seen: {pictures: seen, backbone: resnet50}
+  unseen: {pictures: unseen, backbone: resnet50}
+  scenes: {pictures: scenes, backbone: resnet50}
+  stimuli: {pictures: stimuli, backbone: resnet50}
+  stimuli_vgg: {pictures: stimuli, backbone: vgg16}
+
+# Tables of your own in place of a backbone: {name: {path, pictures, backbone}}
+own_features: {}
+
+words:
+  corpora:
+    glosses: {path: data/demo/glosses.txt, form: text}
+  word2vec:
+    glosses: {corpus: glosses, dimensions: 100, window: 10, min_count: 2, epochs: 6, repeatable: true}
+  pretrained: {} # {name: {path, form}}
+
+zeroshot:
+  seen: seen # picture sets whose folders are wnids
+  unseen: unseen
+  backbones: [resnet50]
+  default: ours
+  models:
+    simple_average: # the definitions paper's best
+      kind: dem
+      encoder: simple_average
+      backbone: resnet50
+      vectors: glosses
+      hidden: 512
+      penalty: 0.01
+      lr: 0.001
+      epochs: 100 # at most; held-out seen classes choose
+      validate_every: 5
+    ours:
+      kind: kernel
+      backbone: resnet50
+      vectors: glosses
+      sentences:
+        - {encoder: sentence-transformers/all-mpnet-base-v2, text: definition, weight: 1.5}
+        - {encoder: sentence-transformers/all-mpnet-base-v2, text: name, weight: 1.0}
+      word_weight: 0.3
+      picture_weight: 0.0 # learns from the classifier's weights alone, so it names real photographs too
+
+caption:
+  datasets: # each is named after its picture set
+    scenes: {path: data/demo/scenes, train: train.json, val: val.json, test: test.json}
+  default: ours
+  models:
+    nic: # the brain paper's
+      kind: nic
+      dataset: scenes
+      backbone: resnet50
+      hidden: 128
+      lr: 0.003
+      clip: 1.0
+      epochs: 10
+      beam: 3
+    ours:
+      kind: consensus
+      dataset: scenes
+      backbone: resnet50
+      hidden: 128
+      components: 64
+      dropout: 0.1
+      lr: 0.003
+      clip: 1.0
+      epochs: 10
+      samples: 24
+      neighbours: 3
+
+brain:
+  studies:
+    simulated:
+      pictures: stimuli
+      read:
+        form: bids
+        path: data/demo/bids
+        subject: "01"
+        task: scenes
+        mask: brain
+        regions: masks/*.nii.gz
+        response: shift # or window, or glm
+        delay: 6.0 # seconds
+        simulated: true
+      split: {method: runs, folds: 5}
+  backbones: [resnet50, vgg16]
+  default: ours
+  decoders: # `refits` are fits on shuffled stimuli, for the control and the p-value
+    ours: {kind: whitened, voxels: 200, refits: 3}
+    ridge: {kind: ridge, refits: 3}
+    mlp: {kind: mlp, hidden: 64, lr: 0.001, l2: 0.003, clip: 1.0, epochs: 15, refits: 1, by_region: false}
+    shuffled: {kind: ridge, shuffle: true, refits: 5, by_region: false}
+    mean: {kind: mean, refits: 0, by_region: false}
+
+encode:
+  backbones: [vgg16]
+  pictures: true # besides the NIfTI maps
+  settings: {penalties: 8, neighbours: 0.0, permutations: 5, fdr: 0.05}
+
+brain_caption:
+  references: # the captions of each study's stimuli
+    simulated: {path: data/demo/stimuli/stimuli.json}
+  decoders: [ours]
+  captioner: ours
+  backbone: resnet50 # the captioner's
+
+naming:
+  studies: [simulated]
+  decoders: [ours]
+  model: ours
+  backbone: resnet50 # the model's
+  vectors: glosses # the model's
+
+report:
+  title: The mindgloss demo
+  data: Drawings by OpenMoji (CC BY-SA 4.0), generated captions, WordNet's glosses and simulated fMRI.
+  examples: 6
+  seed: 0

@@ -1,0 +1,20 @@
+"""Join a study's stimuli to their features, and deal its trials into folds."""
+
+from pathlib import Path
+
+from mindgloss.brain.design import write_design
+from mindgloss.brain.recording import Recording
+from mindgloss.brain.splits import SplitParams
+from mindgloss.core.files import atomic
+from stages.common import run, setting
+
+
+def main(name: str, responses: Path, features: Path, out: Path) -> None:
+    split = setting(SplitParams, "brain", "studies", name, "split")
+    tables = [features / f"{backbone}.parquet" for backbone in setting(list[str], "brain", "backbones")]
+    with atomic(out) as draft:
+        write_design(Recording.load(responses), split, tables, draft)
+
+
+if __name__ == "__main__":
+    run(main)
