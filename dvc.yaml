@@ -93,6 +93,7 @@ stages:
         - mindgloss/datasets/demo/simulator.py
         - mindgloss/datasets/demo/study.py
         - mindgloss/words/dictionary.py
+        - mindgloss/words/tokens.py
         - stages/__init__.py
         - stages/common.py
         - stages/demo.py
@@ -161,6 +162,7 @@ stages:
         - mindgloss/vision/graph.py
         - mindgloss/vision/index.py
         - mindgloss/vision/params.py
+        - mindgloss/vision/quantised.py
         - mindgloss/vision/runner.py
         - mindgloss/vision/sources.py
         - stages/__init__.py
@@ -484,6 +486,7 @@ stages:
         - mindgloss/caption/ngrams.py
         - mindgloss/caption/params.py
         - mindgloss/caption/ptb.py
+        - mindgloss/caption/retrieval.py
         - mindgloss/caption/scores.py
         - mindgloss/caption/search.py
         - mindgloss/caption/vocabulary.py
@@ -494,6 +497,7 @@ stages:
         - mindgloss/core/imports.py
         - mindgloss/core/progress.py
         - mindgloss/core/ranking.py
+        - mindgloss/core/ridge.py
         - mindgloss/core/schedule.py
         - mindgloss/core/schema.py
         - mindgloss/core/stored.py
@@ -534,6 +538,7 @@ stages:
         - mindgloss/caption/ngrams.py
         - mindgloss/caption/params.py
         - mindgloss/caption/ptb.py
+        - mindgloss/caption/retrieval.py
         - mindgloss/caption/scores.py
         - mindgloss/caption/search.py
         - mindgloss/caption/vocabulary.py
@@ -545,6 +550,7 @@ stages:
         - mindgloss/core/intervals.py
         - mindgloss/core/progress.py
         - mindgloss/core/ranking.py
+        - mindgloss/core/ridge.py
         - mindgloss/core/schedule.py
         - mindgloss/core/schema.py
         - mindgloss/core/stored.py
@@ -829,6 +835,7 @@ stages:
       - mindgloss/caption/ngrams.py
       - mindgloss/caption/params.py
       - mindgloss/caption/ptb.py
+      - mindgloss/caption/retrieval.py
       - mindgloss/caption/scores.py
       - mindgloss/caption/search.py
       - mindgloss/caption/vocabulary.py
@@ -840,6 +847,7 @@ stages:
       - mindgloss/core/intervals.py
       - mindgloss/core/progress.py
       - mindgloss/core/ranking.py
+      - mindgloss/core/ridge.py
       - mindgloss/core/schedule.py
       - mindgloss/core/schema.py
       - mindgloss/core/stored.py
@@ -984,6 +992,7 @@ stages:
       - mindgloss/vision/sources.py
       - mindgloss/words/dictionary.py
       - mindgloss/words/params.py
+      - mindgloss/words/tokens.py
       - mindgloss/zeroshot/params.py
       - stages/__init__.py
       - stages/common.py

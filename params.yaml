@@ -95,6 +95,7 @@ caption:
       lr: 0.003
       clip: 1.0
       epochs: 10
+      candidates: 8
       samples: 24
       neighbours: 3
 

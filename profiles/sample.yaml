@@ -60,7 +60,7 @@ caption:
   default: ours
   models:
     nic: {kind: nic, dataset: flickr8k, backbone: resnet50, hidden: 512, dropout: 0.35, optimiser: adamw, lr: 0.002, l2: 0.1, clip: 1.0, epochs: 10, batch: 128, anneal: true, validate_every: 2}
-    ours: {kind: consensus, dataset: flickr8k, backbone: resnet50, hidden: 512, dropout: 0.35, optimiser: adamw, lr: 0.003, l2: 0.1, clip: 1.0, epochs: 12, batch: 128, anneal: true, validate_every: 2, samples: 96, neighbours: 30, precision_weight: 1.0}
+    ours: {kind: consensus, dataset: flickr8k, backbone: resnet50, hidden: 512, dropout: 0.35, optimiser: adamw, lr: 0.003, l2: 0.1, clip: 1.0, epochs: 14, batch: 128, anneal: true, validate_every: 2, noise: 1.0, candidates: 32, samples: 96, neighbours: 30, precision_weight: 0.75}
 
 brain:
   studies:

@@ -58,7 +58,7 @@ def evaluate(
     r = pattern_r(decoded, features[rows])
     mean_r = np.concatenate([pattern_r(fold.centre[None], features[fold.rows]) for fold in folds])
     null = [ranks_of(matched(refitted)) for refitted in shuffled]
-    metrics = _spread(r) | summary(matched(folds), null, design.trials, params.shuffle)
+    metrics: dict[str, Any] = _spread(r) | summary(matched(folds), null, design.trials, params.shuffle)
     metrics["details"] += [
         estimate("pattern_r", r, stimuli[rows], mean_control=float(mean_r.mean())),
         {"measure": "pattern_r_train", **_spread(np.concatenate(train_r))},

@@ -15,7 +15,7 @@ from mindgloss.core.errors import InputError, blaming
 from mindgloss.core.files import downloaded
 
 TOLERANCE_MM = 1e-3
-FAULTS = (OSError, EOFError, ValueError, isal_zlib.error, nib.filebasedimages.ImageFileError)
+FAULTS: tuple[Any, ...] = (OSError, EOFError, ValueError, isal_zlib.error, nib.filebasedimages.ImageFileError)
 
 
 @contextmanager

@@ -23,7 +23,7 @@ class Judge:
     def of(cls, captions: Sequence[str], picture: np.ndarray) -> "Judge":
         stride = -(-(picture.max() + 1) // IDF_PICTURES)
         rows = np.flatnonzero(picture % stride == 0)
-        grams = Ngrams([ptb_tokens(captions[row]) for row in rows])
+        grams = Ngrams([ptb_tokens(captions[row]) for row in rows.tolist()])
         frequency = grams.document_frequency(picture[rows])
         common = frequency > 1
         return cls(grams.keys[common], np.log(len(np.unique(picture[rows])) / np.r_[frequency[common], 1]))

@@ -12,12 +12,12 @@ from mindgloss.caption.consensus import Judge
 from mindgloss.caption.denoising import FIT_ROWS, Denoiser, with_noise
 from mindgloss.caption.networks import Guided, Nic
 from mindgloss.caption.params import CaptionerParams, ConsensusParams
+from mindgloss.caption.retrieval import Neighbours
 from mindgloss.caption.search import beam_search, sample
 from mindgloss.caption.vocabulary import Vocabulary, plain
 from mindgloss.core.devices import devices, mixed_precision
 from mindgloss.core.features import BLOCK, Origin
 from mindgloss.core.progress import track
-from mindgloss.core.ranking import top_columns
 from mindgloss.core.schema import validated
 from mindgloss.core.stored import Arrays, load_model, save_model
 from mindgloss.core.training import to_arrays, to_tensors
@@ -68,12 +68,12 @@ class Captioner(nn.Module):
     def loss(self, features: Tensor, targets: Tensor) -> Tensor:
         return self.network.loss(self.prepare(features), targets)
 
-    def search(self, prepared: Tensor) -> list[list[str]]:
-        found = beam_search(self.network, prepared, self.params.beam, self.params.max_words)
+    def search(self, prepared: Tensor, beam: int) -> list[list[str]]:
+        found = beam_search(self.network, prepared, beam, self.params.max_words)
         return [[self.vocabulary.decode(words) for words in beams] for beams in found]
 
     def _choose(self, prepared: Tensor) -> list[list[str]]:
-        return [captions[:TOP] for captions in self.search(prepared)]
+        return [captions[:TOP] for captions in self.search(prepared, self.params.beam)]
 
     @torch.no_grad()
     def caption(self, features: np.ndarray, quick: bool = False) -> list[list[str]]:
@@ -84,7 +84,7 @@ class Captioner(nn.Module):
         for start in track(range(0, len(features), size), "Captioning"):
             prepared = self.prepare(self.tensor(features[start : start + size]))
             with mixed_precision(prepared.device):
-                captions += self.search(prepared) if quick else self._choose(prepared)
+                captions += self.search(prepared, self.params.beam) if quick else self._choose(prepared)
         return captions
 
     def _memory(self) -> tuple[dict[str, Any], Arrays]:
@@ -113,10 +113,11 @@ class Consensus(Captioner):
     def look_at(self, features: np.ndarray, captions: Sequence[str], picture: np.ndarray) -> None:
         super().look_at(features, captions, picture)
         blocks = (self.tensor(features[start : start + BLOCK]) for start in range(0, len(features), BLOCK))
-        self.known = torch.cat([self.prepare(block).cpu() for block in blocks])
+        prepared = torch.cat([self.prepare(block).cpu() for block in blocks]).numpy()
         self.known_captions: list[list[str]] = [[] for _ in features]
         for caption, row in zip(captions, picture, strict=True):
             self.known_captions[row].append(plain(caption))
+        self.neighbours = Neighbours.of(prepared, self.known_captions)
         self.judge = Judge.of(captions, picture)
 
     def loss(self, features: Tensor, targets: Tensor) -> Tensor:
@@ -128,9 +129,9 @@ class Consensus(Captioner):
     def _choose(self, prepared: Tensor) -> list[list[str]]:
         p = self.params
         drawn = sample(self.network, prepared, p.samples, p.max_words, p.temperature).tolist()
-        nearest = top_columns(prepared.cpu().numpy() @ self.known.numpy().T, p.neighbours).tolist()
+        nearest = self.neighbours.nearest(prepared.cpu().numpy(), p.neighbours)
         chosen = []
-        for beams, samples, neighbours in zip(self.search(prepared), drawn, nearest, strict=True):
+        for beams, samples, neighbours in zip(self.search(prepared, p.candidates), drawn, nearest, strict=True):
             own = [self.vocabulary.decode(words) for words in samples]
             human = [caption for row in neighbours for caption in self.known_captions[row]]
             shares = [0, (1 - p.neighbour_weight) / len(own), p.neighbour_weight / max(len(human), 1)]
@@ -139,12 +140,12 @@ class Consensus(Captioner):
         return chosen
 
     def _memory(self) -> tuple[dict[str, Any], Arrays]:
-        arrays = {"known": self.known.numpy(), "gram_keys": self.judge.keys, "idf": self.judge.idf}
+        arrays = {**self.neighbours._asdict(), "gram_keys": self.judge.keys, "idf": self.judge.idf}
         return {"known_captions": self.known_captions}, arrays
 
     def _recall(self, header: dict[str, Any], arrays: Arrays) -> None:
         self.known_captions = header["known_captions"]
-        self.known = torch.tensor(arrays.pop("known"))
+        self.neighbours = Neighbours(*map(arrays.pop, Neighbours._fields))
         self.judge = Judge(arrays.pop("gram_keys"), arrays.pop("idf"))
 
 

@@ -28,12 +28,13 @@ class NicParams(_Captioner):
 class ConsensusParams(_Captioner):
     kind: Literal["consensus"]
     components: PositiveInt = 512  # of the features
-    noise: NonNegativeFloat = 2.0  # the most added in training, in units of a vector's own deviation
+    noise: NonNegativeFloat = 1.0  # the most added in training, in units of a vector's own deviation
+    candidates: PositiveInt = 32  # the width of the beam search that proposes captions
     samples: PositiveInt = 96  # captions drawn from the network, as candidates and as stand-in references
     temperature: Annotated[float, Field(gt=0)] = 1.0
     neighbours: PositiveInt = 30  # training pictures whose captions join them
-    neighbour_weight: Share = 0.5
-    precision_weight: NonNegativeFloat = 1.0  # of expected word precision, beside expected CIDEr
+    neighbour_weight: Share = 0.4
+    precision_weight: NonNegativeFloat = 0.75  # of expected word precision, beside expected CIDEr
 
 
 CaptionerParams = Annotated[NicParams | ConsensusParams, Field(discriminator="kind")]

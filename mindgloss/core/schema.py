@@ -1,14 +1,12 @@
 """The base of every section of params.yaml."""
 
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 from ruamel.yaml import YAML, YAMLError
 
 from mindgloss.core.errors import InputError, blaming
-
-T = TypeVar("T")
 
 
 class Schema(BaseModel):
@@ -21,7 +19,7 @@ def read_params(path: Path) -> dict[str, Any]:
         return YAML(typ="safe").load(path)
 
 
-def validated(schema: type[T], value: object, where: str, source: str = "params.yaml") -> T:
+def validated(schema: Any, value: object, where: str, source: str = "params.yaml") -> Any:
     try:
         return TypeAdapter(schema).validate_python(value)
     except ValidationError as fault:

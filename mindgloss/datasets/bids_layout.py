@@ -54,7 +54,8 @@ def find_runs(root: Path, params: BidsStudy, ending: str) -> dict[Key, Path]:
 
 def sidecar(bold: Path, events: Path, params: BidsStudy) -> dict[str, Any]:
     """The run's JSON fields by BIDS inheritance, the nearest file winning."""
-    own, fields = entities(bold), {}
+    own = entities(bold)
+    fields: dict[str, Any] = {}
     for path in (events, bold):
         for folder in reversed([folder for folder in path.parents if folder.is_relative_to(params.path)]):
             for file in sorted(folder.glob("*bold.json"), key=lambda file: len(entities(file))):

@@ -111,7 +111,8 @@ class Settings(Schema):
 
 def _references(s: Settings) -> Iterator[tuple[str, str, Iterable[str]]]:
     """Each name that one part gives: where it stands, the name, and what it must be among."""
-    tables = [f"{f.pictures} with {f.backbone}" for f in (*s.features.values(), *s.own_features.values())]
+    made: list[Extraction | OwnFeatures] = [*s.features.values(), *s.own_features.values()]
+    tables = [f"{table.pictures} with {table.backbone}" for table in made]
     vectors = [*s.words.word2vec, *s.words.pretrained]
     for name, extraction in s.features.items():
         yield f"features.{name}.pictures", extraction.pictures, s.pictures

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 import timm
@@ -62,7 +63,7 @@ def backbone_of(origin: Origin) -> Backbone:
     return backbone
 
 
-def _load(params: BackboneParams) -> torch.nn.Module:
+def _load(params: BackboneParams) -> Any:
     # timm's bare names mean newer weights than the torchvision ones that the literature uses.
     name = ALIASES.get(params.model, params.model)
     with blaming(f"backbone {name}", RuntimeError, OSError, SafetensorError), torch.random.fork_rng(devices=[]):
@@ -72,7 +73,7 @@ def _load(params: BackboneParams) -> torch.nn.Module:
         if (found := file_digest(params.weights.path)) != params.weights.sha256:
             raise InputError(f"{params.weights.path}: its sha256 is {found}, not the one in the params")
         weights = load_file(params.weights.path)
-        classifier = timm.get_pretrained_cfg(name).classifier
+        classifier = timm.get_pretrained_cfg_value(name, "classifier")
         network = timm.create_model(name, num_classes=len(weights.get(f"{classifier}.weight", ())))
         network.load_state_dict(weights)
         return network

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable
+from typing import Any
 
 import torch
 from torch import Tensor, fx, nn
@@ -35,12 +36,14 @@ def fuse_convolutions(
     def next_of(node: fx.Node) -> fx.Node | None:
         return next(iter(node.users)) if len(node.users) == 1 else None
 
-    for node in [node for node in module.graph.nodes if kind(node) is nn.Conv2d]:
+    convs: list[Any] = [node for node in module.graph.nodes if kind(node) is nn.Conv2d]
+    for node in convs:
         conv = module.get_submodule(node.target)
         assert isinstance(conv, nn.Conv2d)
         if conv.padding_mode != "zeros" or isinstance(conv.padding, str):
             continue
-        after, absorbed, reuse_skip = next_of(node), [], False
+        after: Any = next_of(node)
+        absorbed, reuse_skip = [], False
         if after and kind(after) is nn.ReLU:
             absorbed = [after]
         elif after and kind(after) in (operator.add, operator.iadd) and kind(relu := next_of(after)) is nn.ReLU:

@@ -2,6 +2,7 @@
 
 import copy
 from collections import OrderedDict
+from typing import Any
 
 from timm.models import VGG, create_feature_extractor
 from torch import Tensor, fx, nn
@@ -23,7 +24,7 @@ def pooled(activity: Tensor, grid: int) -> Tensor:
 def traced(backbone: Backbone) -> fx.GraphModule:
     """Without the classifier, and with batch norm folded into the convolutions."""
     network = copy.deepcopy(backbone.network)
-    network.reset_classifier(0)  # type: ignore[operator]
+    network.reset_classifier(0)
     if isinstance(network, VGG):  # timm's tracer does not look inside this block, which holds fc6 and fc7
         network.pre_logits = nn.Sequential(OrderedDict(network.pre_logits.named_children()))  # type: ignore[assignment]
     modules = dict(network.named_modules())
@@ -35,9 +36,9 @@ def traced(backbone: Backbone) -> fx.GraphModule:
     with blaming(f"backbone {backbone.params.model}", ValueError):
         extractor = create_feature_extractor(whole, wanted).eval()
     module = fx.GraphModule(extractor, extractor.graph)
-    output = module.graph.output_node()
+    output: Any = module.graph.output_node()
     taps = {}
-    for name, node in output.args[0].items():  # type: ignore[union-attr]
+    for name, node in output.args[0].items():
         with module.graph.inserting_after(node):
             taps[name] = module.graph.call_function(pooled, (node, backbone.params.grid))
     output.args = ({"feature": taps.pop("feature"), **taps},)

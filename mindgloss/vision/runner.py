@@ -7,9 +7,12 @@ import torch
 from PIL import Image
 
 from mindgloss.core.devices import has_bfloat16
+from mindgloss.core.errors import InputError
 from mindgloss.vision.backbones import Backbone
+from mindgloss.vision.decoding import Preprocessing, to_pixels
 from mindgloss.vision.fusion import fuse_convolutions
 from mindgloss.vision.graph import traced
+from mindgloss.vision.quantised import quantise
 
 Layers = dict[str, np.ndarray]
 SAFE_COSINE = 0.9995  # on the probe, to stay above 0.999 on pictures
@@ -27,9 +30,15 @@ class Runner:
         # A small batch stays in a core's cache; a large dense layer wants more rows for each read of it.
         dense = max(weight.numel() for weight in self.module.parameters()) > 2**24
         self.batch = GPU_BATCH if device.type == "cuda" else 8 if dense else 2
-        if backbone.params.precision != "float32" and (device.type == "cuda" or has_bfloat16(device)):
+        x86 = device.type == "cpu" and torch.backends.cpu.get_cpu_capability().startswith("AVX")
+        if backbone.params.precision == "int8":
+            if not (x86 and torch.cpu._is_vnni_supported()):
+                raise InputError("`precision: int8` needs an x86 CPU with VNNI, and no visible GPU")
+            self.module = quantise(self.module, self._normalised(_photographs(steps)))
+            return
+        if backbone.params.precision == "auto" and (device.type == "cuda" or has_bfloat16(device)):
             self._try_precision(torch.float16 if device.type == "cuda" else torch.bfloat16, steps.size)
-        if device.type == "cpu" and torch.backends.cpu.get_cpu_capability().startswith("AVX"):
+        if x86:
             self.module = fuse_convolutions(self.module)
 
     def _try_precision(self, dtype: torch.dtype, size: int) -> None:
@@ -40,13 +49,15 @@ class Runner:
         if not all(np.vdot(a, b) >= SAFE_COSINE * np.linalg.norm(a) * np.linalg.norm(b) for a, b in pairs):
             self.module, self.dtype = module, torch.float32
 
-    @torch.inference_mode()
-    def _forward(self, pixels: np.ndarray) -> Layers:
+    def _normalised(self, pixels: np.ndarray) -> torch.Tensor:
         batch = torch.from_numpy(pixels)
         if self.device.type == "cuda":
             batch = batch.pin_memory().to(self.device, non_blocking=True)
-        normalised = torch.addcmul(self.shift, batch.float(), self.scale).to(self.dtype)
-        return {name: values.cpu().numpy() for name, values in self.module(normalised.permute(0, 3, 1, 2)).items()}
+        return torch.addcmul(self.shift, batch.float(), self.scale).to(self.dtype).permute(0, 3, 1, 2)
+
+    @torch.inference_mode()
+    def _forward(self, pixels: np.ndarray) -> Layers:
+        return {name: values.cpu().numpy() for name, values in self.module(self._normalised(pixels)).items()}
 
     def __call__(self, pixels: np.ndarray) -> Layers:
         """(pictures, size, size, 3) bytes -> (pictures, width) for each layer."""
@@ -68,3 +79,16 @@ def _probe(size: int) -> np.ndarray:
     """A fixed picture with edges and colour, so that the choice does not depend on the user's pictures."""
     views = [(-2, -1.5, 1, 1.5), (-0.8, 0, -0.6, 0.2), (-1.5, -0.3, -0.9, 0.3)]
     return np.stack([np.asarray(Image.effect_mandelbrot((size, size), view, 30)) for view in views], -1)[None]
+
+
+def _photographs(steps: Preprocessing) -> np.ndarray:
+    """Views of scikit-learn's two sample photographs, to set int8's ranges whatever the user's pictures are."""
+    from sklearn.datasets import load_sample_images
+
+    views = [
+        photo[:, start:][::step, ::step]
+        for photo in load_sample_images().images
+        for start in (0, 200)
+        for step in (1, 3)
+    ]
+    return np.stack([to_pixels(Image.fromarray(view), steps) for view in views])

@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 
 from mindgloss.core.errors import InputError, listed
 from mindgloss.core.tables import read_header
+from mindgloss.words.tokens import tokenize
 
 WNID = re.compile(r"n\d{8}")
 CONCRETE = {"animal", "artifact", "body", "food", "object", "plant"}  # WordNet's lexicographer files
@@ -30,7 +31,8 @@ class Noun(NamedTuple):
 
 
 def _key(word: str) -> str:
-    return " ".join(word.lower().replace("_", " ").replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").split())
+    """`hot_air_balloon` finds `hot-air balloon`."""
+    return " ".join(tokenize(word))
 
 
 class Dictionary:
@@ -71,7 +73,7 @@ class Dictionary:
         senses: dict[str, list[tuple[int, Noun]]] = {}
         for noun in self.nouns.values():
             for lemma, number in zip(noun.lemmas, noun.senses, strict=True):
-                senses.setdefault(lemma.lower(), []).append((number, noun))
+                senses.setdefault(_key(lemma), []).append((number, noun))
         return senses
 
     def senses(self, word: str) -> list[Noun]:

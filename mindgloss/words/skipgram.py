@@ -2,27 +2,21 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 from gensim.models import Word2Vec
-from gensim.models.callbacks import CallbackAny2Vec
+from safetensors.numpy import load_file, save_file
 
 from mindgloss.core.errors import InputError
+from mindgloss.core.files import atomic
 from mindgloss.core.progress import track
 from mindgloss.words.params import SkipGramParams
 from mindgloss.words.vectors import WordVectors
 
 
-class _Advance(CallbackAny2Vec):
-    def __init__(self, epochs: Iterator[int]) -> None:
-        self.epochs = epochs
-
-    def on_epoch_begin(self, model: Word2Vec) -> None:
-        next(self.epochs)
-
-
-def train_vectors(corpus: Path, params: SkipGramParams) -> WordVectors:
+def train_vectors(corpus: Path, params: SkipGramParams, checkpoint: Path | None = None) -> WordVectors:
+    """`checkpoint`, written after each epoch, must be named after the corpus and the settings."""
     counts: Counter[str] = Counter()
     with corpus.open(encoding="utf-8") as file:
         for lines in track(iter(lambda: file.readlines(2**22), []), "Counting words"):
@@ -41,7 +35,23 @@ def train_vectors(corpus: Path, params: SkipGramParams) -> WordVectors:
         workers=1 if params.repeatable else os.cpu_count(),
     )
     model.build_vocab_from_freq(kept)
-    epochs = track(range(params.epochs), "Training Word2Vec")
-    model.train(corpus_file=str(corpus), total_words=counts.total(), epochs=params.epochs, callbacks=[_Advance(epochs)])
-    next(epochs, None)
+    first = 0
+    if checkpoint and checkpoint.exists():
+        saved = load_file(checkpoint)
+        model.wv.vectors[:], model.syn1neg[:], first = saved["inputs"], saved["outputs"], int(saved["epochs"][0])
+    rates = np.linspace(model.alpha, model.min_alpha, params.epochs + 1)
+    for epoch in track(range(first, params.epochs), "Training Word2Vec"):
+        model.random = np.random.RandomState([params.seed, epoch])  # so that no random state need be saved
+        model.train(
+            corpus_file=str(corpus),
+            total_words=counts.total(),
+            epochs=1,
+            start_alpha=rates[epoch],
+            end_alpha=rates[epoch + 1],
+        )
+        if checkpoint:
+            with atomic(checkpoint) as draft:
+                save_file(
+                    {"inputs": model.wv.vectors, "outputs": model.syn1neg, "epochs": np.array([epoch + 1])}, draft
+                )
     return WordVectors(model.wv.index_to_key, model.wv.vectors)

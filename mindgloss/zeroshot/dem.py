@@ -85,7 +85,7 @@ class Dem(ZeroShotModel):
             return float((1 / ranks.rank).mean())
 
         _, history = _fit(params, words, seen, order[count:], judge, work and work / "held_out.safetensors")
-        arrays = {}
+        arrays: dict[str, np.ndarray] = {}
         for seed in range(params.seeds):
             final = params.model_copy(update={"epochs": best_epoch(history), "seed": params.seed + seed})
             network, _ = _fit(final, words, seen, order, None, work and work / f"seed{seed}.safetensors")

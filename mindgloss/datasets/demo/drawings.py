@@ -42,5 +42,5 @@ def paste(canvas: Image.Image, character: str, size: float, x: float, y: float, 
 
 def portrait(character: str, rng: np.random.Generator) -> Image.Image:
     canvas = Image.new("RGB", (SIDE, SIDE), tuple(rng.integers(215, 256, 3).tolist()))
-    paste(canvas, character, rng.uniform(0.7, 0.9), *rng.uniform(0.46, 0.54, 2), rng)
+    paste(canvas, character, rng.uniform(0.7, 0.9), rng.uniform(0.46, 0.54), rng.uniform(0.46, 0.54), rng)
     return canvas

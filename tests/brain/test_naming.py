@@ -1,0 +1,36 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from mindgloss.brain.decoders.params import LinearParams
+from mindgloss.brain.design import Design
+from mindgloss.brain.splits import SplitParams, make_folds
+from mindgloss.joint.naming import Namer, evaluate
+from mindgloss.zeroshot.model import ZeroShotModel
+from tests.helpers import ORIGIN, details
+
+
+class ByName(ZeroShotModel):
+    def _prototypes(self, nouns, lexicon):
+        return np.stack([lexicon.vectors.mean(" ".join(noun.lemmas)) for noun in nouns])[None]
+
+    def scores(self, features, prototypes):
+        return features @ prototypes.T
+
+
+def test_nouns_that_were_never_shown_are_named(lexicon, rng, tmp_path):
+    nouns = [noun for noun in lexicon.dictionary.nouns.values() if noun.topic == "animal"][::60][:120]
+    model = ByName(None, [noun.wnid for noun in nouns[:10]], ORIGIN, lexicon.vectors.fingerprint, {})
+    prototypes = model.prototypes(nouns, lexicon)[0]
+    features = prototypes + 3 * rng.random(24, np.float32)  # pictures lie apart from the prototypes
+    responses = (features @ rng.standard_normal((24, 80)) + rng.standard_normal((120, 80))).astype(np.float32)
+    wnids = [noun.wnid for noun in nouns[:-5]] + [""] * 5
+    trials = pd.DataFrame(
+        {"trial": range(120), "stimulus": range(120), "wnid": wnids, "run": np.arange(120) % 4, "split": ""}
+    )
+    design = Design(responses, trials, make_folds(trials, SplitParams())[1], "runs")
+    metrics, table, namer = evaluate(model, lexicon, design, features, LinearParams(kind="ridge", refits=5))
+    assert metrics["top_1"] > 0.9 and metrics["pairwise_shuffled"] == pytest.approx(0.5, abs=0.07)
+    assert len(table) == 115 and details(metrics)["zero_shot"]["trials"] == 105
+    namer.save(tmp_path / "namer")
+    assert Namer.load(tmp_path / "namer").scores(responses[-5:], prototypes).argmax(1).tolist() == list(range(115, 120))

@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn import linear_model
+from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from mindgloss import Ridge
+from mindgloss.core import ridge
+from mindgloss.core.ridge import RidgeSolver
+
+ALPHAS = [0.1, 3.0, 100.0]
+CUDA = pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU"))
+
+
+def problem(rng, samples, features, targets=6):
+    x = rng.standard_normal((samples, features)) + 2
+    noise = rng.standard_normal((samples, targets)) * np.geomspace(0.1, 30, targets)
+    return x, x @ rng.standard_normal((features, targets)) + noise + 5
+
+
+@given(st.integers(3, 30), st.integers(1, 30), st.floats(0.01, 100))
+def test_equals_scikit_learn_at_a_fixed_penalty(samples, features, alpha):
+    x, y = problem(np.random.default_rng(samples), samples, features)
+    ours, theirs = Ridge(alpha).fit(x, y), linear_model.Ridge(alpha).fit(x, y)
+    np.testing.assert_allclose(ours.coef_, theirs.coef_, atol=1e-7)
+    np.testing.assert_allclose(ours.intercept_, theirs.intercept_, atol=1e-6)
+    np.testing.assert_allclose(ours.predict(x + 1), theirs.predict(x + 1), atol=1e-6)
+
+
+@parametrize_with_checks([Ridge()])
+def test_estimator_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize("device", [None, "cpu", CUDA])
+@pytest.mark.parametrize("features", [8, 60])
+def test_held_out_groups_equal_refitting(rng, features, device, monkeypatch):
+    monkeypatch.setattr(ridge, "BATCH", 4)
+    x, y = problem(rng, 30, features)
+    groups = rng.integers(4, size=30)
+    refits = [cross_val_predict(linear_model.Ridge(a), x, y, groups=groups, cv=LeaveOneGroupOut()) for a in ALPHAS]
+    errors = ((np.array(refits) - y) ** 2).mean(1)
+    solver = RidgeSolver(x, ALPHAS, groups, device)
+    np.testing.assert_allclose(solver.fit(y).errors, errors.min(0), rtol=1e-6)
+    np.testing.assert_array_equal(solver.fit(y).alphas, np.take(ALPHAS, errors.argmin(0)))
+    np.testing.assert_allclose(solver.residuals(y), y - refits[errors[:, ::2].mean(1).argmin()], atol=1e-6)
+
+
+@pytest.mark.parametrize("features", [8, 60])
+def test_generalised_cross_validation_follows_its_formula(rng, features):
+    x, y = problem(rng, 30, features)
+    hat = linear_model.Ridge(3.0).fit(x, np.eye(30)).predict(x)
+    expected = ((y - hat @ y) ** 2).mean(0) / (1 - np.trace(hat) / 30) ** 2
+    np.testing.assert_allclose(RidgeSolver(x, [3.0]).fit(y).errors, expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize("exact_up_to", [0, 2048])
+@pytest.mark.parametrize("width", [40, 400])
+def test_float32_features_of_low_rank_are_stable(rng, width, exact_up_to, monkeypatch):
+    monkeypatch.setattr(ridge, "FLOAT64_UP_TO", exact_up_to)
+    x = (rng.standard_normal((120, 3)) @ rng.standard_normal((3, width))).astype(np.float32)
+    y = x[:, :5] + 0.1 * rng.standard_normal((120, 5), np.float32)
+    model = Ridge(np.logspace(-8, 3, 12)).fit(x[:100], y[:100], groups=np.arange(100) % 5)
+    assert np.abs(model.predict(x[100:]) - x[100:, :5]).max() < 0.15
+
+
+@pytest.mark.parametrize(("alphas", "groups"), [(-1, None), ([], None), (1, [0, 1]), (1, [0] * 10)])
+def test_bad_arguments_are_named(rng, alphas, groups):
+    with pytest.raises(ValueError, match="alphas|groups"):
+        Ridge(alphas).fit(*problem(rng, 10, 3), groups=groups)

@@ -1,0 +1,52 @@
+import pytest
+
+from mindgloss.core.errors import InputError
+from mindgloss.words import sentences
+from mindgloss.words.candidates import defined_noun, familiar_nouns, listed_nouns
+from mindgloss.words.tokens import tokenize
+
+
+def test_one_tokenizer():
+    assert (
+        tokenize("hot_air_balloon, Tinca tinca; jack-o'-lantern")
+        == "hot air balloon tinca tinca jack o lantern".split()
+    )
+
+
+def test_wordnet_has_imagenets_ids(lexicon):
+    tench, bird, machine = lexicon.dictionary.lookup(["n01440764", "n02012849", "n03126707"])
+    assert len(lexicon.dictionary.nouns) == 82_115 and list(tench.lemmas) == ["tench", "Tinca tinca"]
+    assert bird.name == machine.name == "crane" and "n01503061" in lexicon.dictionary.ancestors(bird)
+
+
+def test_all_unknown_ids_are_listed(lexicon):
+    with pytest.raises(InputError, match="2 ids are not in WordNet 3.0: n00000001, n99999999"):
+        lexicon.dictionary.lookup(["n99999999", "n01440764", "n00000001"])
+
+
+def test_an_ambiguous_word_shows_its_sense_and_the_others(lexicon, capsys):
+    nouns = listed_nouns(["wnid", "Crane", "hot_air_balloon", "n01440764 tench"], lexicon.dictionary)
+    assert [noun.wnid for noun in nouns] == ["n03126707", "n03541923", "n01440764"]
+    told = capsys.readouterr().err
+    assert "taken as n03126707" in told and "n02012849" in told
+    with pytest.raises(InputError, match="not nouns of WordNet 3.0: blorp"):
+        listed_nouns(["dog", "blorp"], lexicon.dictionary)
+
+
+def test_definitions_need_a_name():
+    assert defined_noun("drone: a small aircraft: unmanned").definition == "a small aircraft: unmanned"
+    with pytest.raises(InputError, match="NAME: DEFINITION"):
+        defined_noun("drone")
+
+
+def test_familiar_nouns_are_things(lexicon):
+    names = {noun.name for noun in lexicon.dictionary.lookup(familiar_nouns(lexicon.dictionary))}
+    assert {"giraffe", "hammer", "banana", "sofa"} <= names and not {"animal", "justice", "Felidae"} & names
+
+
+def test_sentence_vectors_keep_their_order_and_are_cached(tmp_path, monkeypatch):
+    texts, encoder = ["a young domestic dog that barks", "a car", "a puppy"], "sentence-transformers/all-MiniLM-L6-v2"
+    dog, car, puppy = sentences.embed(texts, encoder, tmp_path)
+    assert dog @ puppy > dog @ car + 0.2
+    monkeypatch.setattr(sentences, "_load", None)
+    assert (sentences.embed(texts, encoder, tmp_path)[0] == dog).all()
