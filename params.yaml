@@ -69,7 +69,7 @@ zeroshot:
         - {encoder: sentence-transformers/all-mpnet-base-v2, text: definition, weight: 1.5}
         - {encoder: sentence-transformers/all-mpnet-base-v2, text: name, weight: 1.0}
       word_weight: 0.3
-      picture_weight: 0.0 # learns from the classifier's weights alone, so it names real photographs too
+      picture_weight: 0.0 # its targets are the classifier's weights, so it names real photographs too
 
 caption:
   datasets: # each is named after its picture set
@@ -119,7 +119,7 @@ brain:
   decoders: # `refits` are fits on shuffled stimuli, for the control and the p-value
     ours: {kind: whitened, voxels: 200, refits: 3}
     ridge: {kind: ridge, refits: 3}
-    mlp: {kind: mlp, hidden: 64, lr: 0.001, l2: 0.003, clip: 1.0, epochs: 15, refits: 1, by_region: false}
+    mlp: {kind: mlp, hidden: 64, lr: 0.003, l2: 0.003, batch: 128, epochs: 60, validate_every: 20, by_region: false}
     shuffled: {kind: ridge, shuffle: true, refits: 5, by_region: false}
     mean: {kind: mean, refits: 0, by_region: false}
 

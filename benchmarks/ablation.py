@@ -33,7 +33,7 @@ STEPS = {
     "+ a sentence vector of the definition": {"sentences": ours.sentences[:1]},
     "+ the classifier's weights as targets": {"classifier_weight": 1},
     "+ the other two texts (= ours)": {"sentences": ours.sentences},
-    "ours without any picture": {"picture_weight": 0, "power": 1},
+    "ours without any picture": {"picture_weight": 0, "centre": False, "power": 1},
 }
 
 params, before = ours, read_table(data / "results/zeroshot/simple_average.parquet")

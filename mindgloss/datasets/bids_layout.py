@@ -10,7 +10,7 @@ from mindgloss.datasets.study_params import BidsStudy
 
 Key = tuple[str, str]  # session and run
 BOLD = r"_(bold|preproc)\.nii(\.gz)?$"
-CONFOUNDS = r"_(confounds|confounds_timeseries|confounds_regressors)\.tsv$"
+CONFOUNDS = r"[_-]confounds(_timeseries|_regressors)?\.tsv$"
 MASKS = {"cortex": r"aparcaseg_(roi|dseg)\.nii(\.gz)?$", "brain": r"_(brainmask|desc-brain_mask)\.nii(\.gz)?$"}
 
 

@@ -22,6 +22,7 @@ class Noun(NamedTuple):
     definition: str
     parents: Sequence[str] = ()
     senses: Sequence[int] = ()  # which sense of each lemma this is, from 1
+    uses: Sequence[int] = ()  # how often each lemma had this sense in WordNet's tagged texts
     topic: str = ""
     proper: bool = False
 
@@ -69,18 +70,24 @@ class Dictionary:
         return children
 
     @cached_property
-    def _senses(self) -> dict[str, list[tuple[int, Noun]]]:
-        senses: dict[str, list[tuple[int, Noun]]] = {}
+    def _senses(self) -> dict[str, list[tuple[Noun, int]]]:
+        senses: dict[str, list[tuple[Noun, int]]] = {}
         for noun in self.nouns.values():
-            for lemma, number in zip(noun.lemmas, noun.senses, strict=True):
-                senses.setdefault(_key(lemma), []).append((number, noun))
+            for place, lemma in enumerate(noun.lemmas):
+                senses.setdefault(_key(lemma), []).append((noun, place))
         return senses
 
     def senses(self, word: str) -> list[Noun]:
-        """A word's senses: those that can be photographed first, then in WordNet's order of frequency."""
-        found = {noun.wnid: (number, noun) for number, noun in self._senses.get(_key(word), [])}
-        ranked = sorted(found.values(), key=lambda sense: (not is_concrete(sense[1]), sense[0]))
-        return [noun for _, noun in ranked]
+        """A word's senses, the likeliest for a picture first.
+
+        Where no use was counted, WordNet's own order is arbitrary: its first `turtle` is a turtleneck.
+        """
+
+        def unlikeliness(sense: tuple[Noun, int]) -> tuple[bool, int, bool, int]:
+            noun, place = sense
+            return not is_concrete(noun), -noun.uses[place], place > 0, noun.senses[place]
+
+        return list({n.wnid: n for n, _ in sorted(self._senses.get(_key(word), []), key=unlikeliness)}.values())
 
 
 def is_concrete(noun: Noun) -> bool:

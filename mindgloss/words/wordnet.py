@@ -30,11 +30,15 @@ def read_wordnet() -> pd.DataFrame:
         nltk.data.path.append(folder)
         reader = _Reader(folder, None)
         senses = reader._lemma_pos_offset_map
+        tagged = {
+            line.split()[0]: int(line.split()[2]) for line in Path(folder, "cntlist.rev").read_text().splitlines()
+        }
         rows = [
             {
                 "wnid": _wnid(synset),
                 "lemmas": [lemma.replace("_", " ") for lemma in synset.lemma_names()],
                 "senses": [senses[lemma.lower()]["n"].index(synset.offset()) + 1 for lemma in synset.lemma_names()],
+                "uses": [tagged.get(lemma.key(), 0) for lemma in synset.lemmas()],
                 "definition": synset.definition().strip("; "),
                 "parents": sorted(map(_wnid, synset.hypernyms() + synset.instance_hypernyms())),
                 "topic": synset.lexname().removeprefix("noun."),

@@ -78,7 +78,7 @@ class Dem(ZeroShotModel):
         order = torch.from_numpy(np.random.default_rng(0).permutation(len(seen.wnids)))
         count = min(max(2, round(params.held_out * len(order))), len(order) - 1)
         held_out, checked = order[:count].sort().values, np.isin(seen.sample_class, order[:count])
-        truth = np.searchsorted(held_out, seen.sample_class[checked])
+        truth = np.searchsorted(held_out.numpy(), seen.sample_class[checked])
 
         def judge(network: Map) -> float:
             ranks = rank_truth(nearness(seen.sample[checked], network(words.take(held_out)).numpy()), truth)

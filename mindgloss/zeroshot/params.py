@@ -37,7 +37,8 @@ class KernelParams(_Model):
     sharpness: PositiveFloat = 1.5
     penalty: PositiveFloat = 0.1
     classifier_weight: NonNegativeFloat = 1.0  # of the backbone's classifier in the targets
-    picture_weight: NonNegativeFloat = 0.0  # of the seen pictures' class means; at 0 no picture is used
+    picture_weight: NonNegativeFloat = 0.0  # of the seen pictures' class means
+    centre: bool = True  # take the seen pictures' mean from the features
     power: PositiveFloat = 1.0  # features are raised to it
     seen_scale: PositiveFloat = 0.85  # handicap of seen classes, whose prototypes are not guesses
 

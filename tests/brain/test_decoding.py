@@ -20,7 +20,7 @@ DECODERS = [
     {"kind": "ridge"},
     {"kind": "whitened"},
     {"kind": "mlp", "lr": 0.01, **NETWORK},
-    {"kind": "mlp", "optimiser": "sgd", "lr": 0.1, **NETWORK},
+    {"kind": "mlp", "optimiser": "sgd", "lr": 0.3, "clip": 1, **NETWORK},
     {"kind": "autoencoder", "lr": 0.01, **NETWORK},
 ]
 

@@ -15,7 +15,7 @@ from mindgloss.caption.vocabulary import END, PAD
 from tests.caption.plain_search import plain_beam_search
 from tests.helpers import details, feature_file
 
-SMALL = {"dataset": "", "backbone": "", "hidden": 32, "lr": 0.01, "epochs": 12, "batch": 32, "min_count": 1}
+SMALL = {"dataset": "", "backbone": "", "hidden": 32, "lr": 0.01, "epochs": 25, "batch": 32, "min_count": 1}
 
 
 def lively(kind, seed):

@@ -1,7 +1,9 @@
 import os
 import signal
 from functools import partial
+from pathlib import Path
 
+import matplotlib
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -61,10 +63,11 @@ def test_the_tuned_path_equals_plain_timm(pictures, params, width):
 
 
 @pytest.mark.skipif(not torch.cpu._is_vnni_supported() or torch.cuda.is_available(), reason="needs VNNI and no GPU")
-def test_int8_stays_near(pictures):
+def test_int8_stays_near_on_a_photograph():
+    pictures = Path(matplotlib.get_data_path(), "sample_data/grace_hopper.jpg")
     both = [Backbone(BackboneParams(model="resnet50", precision=p, layers=["layer2"])) for p in ("int8", "float32")]
     tables = [features(backbone, pictures) for backbone in both]
-    assert all(cosines(*(matrix(table[name]) for table in tables)).min() > 0.9 for name in ("feature", "layer2"))
+    assert all(cosines(*(matrix(table[name]) for table in tables)).min() > 0.99 for name in ("feature", "layer2"))
 
 
 def test_a_layer_before_an_in_place_relu_keeps_its_negative_values(pictures):

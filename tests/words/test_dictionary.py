@@ -33,6 +33,10 @@ def test_an_ambiguous_word_shows_its_sense_and_the_others(lexicon, capsys):
         listed_nouns(["dog", "blorp"], lexicon.dictionary)
 
 
+def test_the_likeliest_sense_comes_first(lexicon):
+    assert [lexicon.dictionary.senses(word)[0].name for word in ("turtle", "plane")] == ["turtle", "airplane"]
+
+
 def test_definitions_need_a_name():
     assert defined_noun("drone: a small aircraft: unmanned").definition == "a small aircraft: unmanned"
     with pytest.raises(InputError, match="NAME: DEFINITION"):

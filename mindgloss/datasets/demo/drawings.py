@@ -25,8 +25,9 @@ def drawable_nouns(dictionary: Dictionary) -> dict[str, str]:
     """wnid -> character, where the character's Unicode name is a concrete noun."""
     found: dict[str, str] = {}
     for character in map(chr, CODE_POINTS):
-        senses = dictionary.senses(unicodedata.name(character, ""))
-        if senses and is_concrete(senses[0]):
+        name = unicodedata.name(character, "").lower()
+        senses = dictionary.senses(name)
+        if senses and is_concrete(senses[0]) and (len(senses) == 1 or senses[0].name == name):
             found.setdefault(senses[0].wnid, character)
     return found
 

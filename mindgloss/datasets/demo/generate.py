@@ -53,7 +53,7 @@ def generate(params: DemoParams, dictionary: Dictionary, folder: Path) -> None:
         _write_zip(((f"{w}/{w}_{n}.jpg", portrait(classes[w], rng)) for w, n in copies), folder / f"{name}.zip")
 
     trials, held_out = params.runs * params.trials_a_run, params.scenes // 10
-    sizes = {"train": params.scenes - 2 * held_out, "val": held_out, "test": held_out, "stimuli": trials - trials // 16}
+    sizes = {"train": params.scenes - 2 * held_out, "val": held_out, "test": held_out, "stimuli": trials - trials // 12}
     for name, size in sizes.items():
         scenes = {f"{name}_{n:04d}.jpg": Scene.random(rng) for n in range(size)}
         place = folder / ("stimuli" if name == "stimuli" else "scenes")

@@ -1,6 +1,6 @@
 """A simulated person who looks at the scenes, written as BIDS with fMRIPrep's derivatives."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 import nibabel as nib
@@ -10,7 +10,7 @@ from nilearn.datasets import load_mni152_brain_mask
 
 from mindgloss.core.files import write_json
 from mindgloss.datasets.demo.params import DemoParams
-from mindgloss.datasets.demo.scenes import PLACES, THINGS, Scene
+from mindgloss.datasets.demo.scenes import EXTRAS, PLACES, THINGS, Scene
 from mindgloss.datasets.demo.simulator import as_image, planted_responses, time_series
 
 TR, SPACING = 2.0, 10.0  # seconds
@@ -27,10 +27,10 @@ def write_study(scenes: Mapping[str, Scene], wnids: Mapping[str, str], params: D
     # The first pictures of run 1 come again in the last run, for a noise ceiling.
     names = list(scenes)
     shown = [*names, *names[: params.runs * params.trials_a_run - len(names)]]
-    content = {
-        "LeftObjects": _one_hot([scenes[name].thing for name in shown], list(THINGS)),
-        "RightPlaces": _one_hot([scenes[name].place for name in shown], list(PLACES)),
-    }
+    things, extras, places = map(
+        _one_hot, zip(*(scenes[name] for name in shown), strict=True), (THINGS, EXTRAS, PLACES)
+    )
+    content = {"LeftObjects": np.c_[things, extras], "RightPlaces": places}
     responses = np.zeros((len(shown), inside.sum()), np.float32)
     for name, centre in REGIONS.items():
         region = np.linalg.norm(millimetres - centre, axis=1) < RADIUS
@@ -55,8 +55,8 @@ def write_study(scenes: Mapping[str, Scene], wnids: Mapping[str, str], params: D
     )
 
 
-def _one_hot(values: Sequence[str], names: list[str]) -> np.ndarray:
-    return np.eye(len(names))[[names.index(value) for value in values]]
+def _one_hot(values: Sequence[str], names: Collection[str]) -> np.ndarray:
+    return np.eye(len(names))[[list(names).index(value) for value in values]]
 
 
 def _save(image: nib.Nifti1Image, path: Path) -> None:
