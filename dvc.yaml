@@ -92,6 +92,7 @@ stages:
         - mindgloss/datasets/demo/scenes.py
         - mindgloss/datasets/demo/simulator.py
         - mindgloss/datasets/demo/study.py
+        - mindgloss/vision/ilsvrc.py
         - mindgloss/words/dictionary.py
         - mindgloss/words/tokens.py
         - stages/__init__.py
@@ -160,6 +161,7 @@ stages:
         - mindgloss/vision/extraction.py
         - mindgloss/vision/fusion.py
         - mindgloss/vision/graph.py
+        - mindgloss/vision/ilsvrc.py
         - mindgloss/vision/index.py
         - mindgloss/vision/params.py
         - mindgloss/vision/quantised.py
@@ -343,6 +345,7 @@ stages:
         - mindgloss/core/training.py
         - mindgloss/vision/backbones.py
         - mindgloss/vision/decoding.py
+        - mindgloss/vision/ilsvrc.py
         - mindgloss/vision/params.py
         - mindgloss/words/dictionary.py
         - mindgloss/words/lexicon.py
@@ -408,6 +411,7 @@ stages:
         - mindgloss/core/training.py
         - mindgloss/vision/backbones.py
         - mindgloss/vision/decoding.py
+        - mindgloss/vision/ilsvrc.py
         - mindgloss/vision/params.py
         - mindgloss/words/dictionary.py
         - mindgloss/words/lexicon.py
@@ -604,6 +608,7 @@ stages:
         python -m stages.design
         ${key}
         data/responses/${key}
+        data/index/${item.pictures}/index.parquet
         data/features/${item.pictures}
         data/designs/${key}
       params:
@@ -613,6 +618,7 @@ stages:
         - data/designs/${key}
       deps:
         - data/responses/${key}
+        - data/index/${item.pictures}/index.parquet
         - data/features/${item.pictures}
         # code
         - mindgloss/__init__.py
@@ -921,6 +927,7 @@ stages:
       - mindgloss/joint/naming.py
       - mindgloss/vision/backbones.py
       - mindgloss/vision/decoding.py
+      - mindgloss/vision/ilsvrc.py
       - mindgloss/vision/params.py
       - mindgloss/words/dictionary.py
       - mindgloss/words/lexicon.py

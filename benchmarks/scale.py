@@ -35,7 +35,7 @@ def captioner(folder, steps=50):
     from mindgloss.caption import fitting
     from mindgloss.caption.params import ConsensusParams
 
-    ids = np.repeat(generated_features(folder / "f", 82_783 + 100, 4096), 5)[: 414_113 + 500]
+    ids = np.repeat(generated_features(folder / "f", 83_000, 4096), 5)[: 414_113 + 500]
     texts = [" ".join(f"w{n}" for n in row) for row in rng.zipf(1.2, (len(ids), 11)) % 9000]
     captions = pd.DataFrame({"id": ids, "split": ["train"] * 414_113 + ["val"] * 500, "caption": texts})
     train = fitting.train

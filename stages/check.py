@@ -11,10 +11,15 @@ from mindgloss.study.settings import load_settings
 from stages.common import PARAMS, run
 
 
+def _allowed_missing() -> bool:
+    """Whether DVC was told to skip the stages that would read missing files."""
+    commands = (parent.as_dict(["cmdline"])["cmdline"] or [] for parent in psutil.Process().parents())
+    return any("--allow-missing" in command for command in commands)
+
+
 def main(stamp: Path) -> None:
     missing = missing_data(load_settings(PARAMS), Path())
-    # With this flag DVC skips the stages that would read the missing files.
-    if missing and not any("--allow-missing" in process.cmdline() for process in psutil.Process().parents()):
+    if missing and not _allowed_missing():
         raise InputError("\n".join(missing))
     write_json({"format": FORMAT}, stamp)  # always the same bytes, so that no later stage goes stale
 

@@ -6,14 +6,15 @@ from mindgloss.brain.design import write_design
 from mindgloss.brain.recording import Recording
 from mindgloss.brain.splits import SplitParams
 from mindgloss.core.files import atomic
+from mindgloss.core.tables import read_table
 from stages.common import run, setting
 
 
-def main(name: str, responses: Path, features: Path, out: Path) -> None:
+def main(name: str, responses: Path, index: Path, features: Path, out: Path) -> None:
     split = setting(SplitParams, "brain", "studies", name, "split")
     tables = [features / f"{backbone}.parquet" for backbone in setting(list[str], "brain", "backbones")]
     with atomic(out) as draft:
-        write_design(Recording.load(responses), split, tables, draft)
+        write_design(Recording.load(responses), split, read_table(index), tables, draft)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from mindgloss.core.files import atomic
+from mindgloss.core.files import atomic, refuse_linked_folders
 from mindgloss.core.tables import write_table
 from mindgloss.datasets.picture_sets import PictureSet, labelled
 from mindgloss.vision.index import build_index
@@ -13,6 +13,7 @@ from stages.common import run, setting
 
 def main(name: str, out: Path) -> None:
     params = setting(PictureSet, "pictures", name)
+    refuse_linked_folders(params.path)
     source = Source(params.path)
     index, skipped = build_index(source, labelled(source, params), params.skip_bad)
     with atomic(out) as draft:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from mindgloss.core.files import refuse_linked_folders
 from mindgloss.core.progress import console
 from mindgloss.datasets.studies import read_study
 from mindgloss.datasets.study_params import StudyParams
@@ -9,7 +10,9 @@ from stages.common import run, setting
 
 
 def main(name: str, out: Path) -> None:
-    recording = read_study(setting(StudyParams, "brain", "studies", name, "read"))
+    params = setting(StudyParams, "brain", "studies", name, "read")
+    refuse_linked_folders(params.path)
+    recording = read_study(params)
     recording.save(out)
     console.print(
         f"{len(recording.trials)} trials of {len(recording.voxels)} voxels. Left out: "

@@ -1,5 +1,6 @@
 """A study joined to its pictures' features and dealt into folds."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
@@ -14,6 +15,11 @@ from mindgloss.core.features import feature_table, layers_of, origin_of, read_fe
 from mindgloss.core.tables import read_header, read_table, write_table
 
 
+def _plain(name: str) -> str:
+    """macOS writes accents and kana decomposed."""
+    return unicodedata.normalize("NFC", name).lower()
+
+
 def pictures_of(stimuli: Iterable[str], ids: Sequence[str]) -> dict[str, list[str]]:
     """A stimulus names the end of a picture's path, with or without the extension, or a folder of pictures."""
     named: dict[str, dict[str, list[str]]] = {}
@@ -21,10 +27,10 @@ def pictures_of(stimuli: Iterable[str], ids: Sequence[str]) -> dict[str, list[st
         path = PurePosixPath(id)
         for target in {path, path.with_suffix(""), path.parent}:
             for start in range(len(target.parts)):
-                named.setdefault("/".join(target.parts[start:]).lower(), {}).setdefault(str(target), []).append(id)
+                named.setdefault(_plain("/".join(target.parts[start:])), {}).setdefault(str(target), []).append(id)
     found = {}
     for stimulus in stimuli:
-        name = stimulus.replace("\\", "/").removeprefix("./").strip("/").lower()
+        name = _plain(stimulus).replace("\\", "/").removeprefix("./").strip("/")
         found[stimulus] = named.get(name) or named.get(name.removeprefix("stimuli/"), {})
     if missing := [stimulus for stimulus, targets in found.items() if not targets]:
         raise InputError(f"{len(missing)} of {len(found)} stimuli have no picture: {listed(missing)}")
@@ -36,15 +42,15 @@ def pictures_of(stimuli: Iterable[str], ids: Sequence[str]) -> dict[str, list[st
     return widest
 
 
-def write_design(recording: Recording, split: SplitParams, features: Sequence[Path], folder: Path) -> None:
+def write_design(
+    recording: Recording, split: SplitParams, index: pd.DataFrame, features: Sequence[Path], folder: Path
+) -> None:
     """`folds.parquet`, `stimuli.parquet`, and under each feature table's name the stimuli's mean features."""
-    ids = read_table(features[0], ["id"])["id"].tolist()
-    pictures = pictures_of(recording.trials["stimulus"].unique(), ids)
-    if len({tuple(members) for members in pictures.values()}) < len(pictures):
-        owners = pd.Series({stimulus: members[0] for stimulus, members in pictures.items()})
-        raise InputError(
-            f"one picture goes by several stimulus names: {listed(owners.index[owners.duplicated(False)])}"
-        )
+    hashes = dict(zip(index["id"], index["hash"], strict=True))
+    pictures = pictures_of(recording.trials["stimulus"].unique(), list(hashes))
+    # Copies of one picture are one stimulus, or they could fall on both sides of a split.
+    first: dict[frozenset[str], str] = {}
+    same_as = {name: first.setdefault(frozenset(hashes[id] for id in ids), name) for name, ids in pictures.items()}
     sizes = np.array([len(members) for members in pictures.values()])
     members = [id for group in pictures.values() for id in group]
     for path in features:
@@ -53,10 +59,9 @@ def write_design(recording: Recording, split: SplitParams, features: Sequence[Pa
             for layer in layers_of(path)
         }
         write_features([feature_table(list(pictures), layers)], folder / "features" / path.name, origin_of(path))
-    write_table(
-        pd.DataFrame({"stimulus": list(pictures), "pictures": list(pictures.values())}), folder / "stimuli.parquet"
-    )
-    method, folds = make_folds(recording.trials, split)
+    stimuli = {"stimulus": list(pictures), "pictures": list(pictures.values()), "same_as": list(same_as.values())}
+    write_table(pd.DataFrame(stimuli), folder / "stimuli.parquet")
+    method, folds = make_folds(recording.trials.assign(stimulus=recording.trials["stimulus"].map(same_as)), split)
     rows = [(n, role, row) for n, fold in enumerate(folds) for role, part in fold._asdict().items() for row in part]
     table = pd.DataFrame(rows, columns=["fold", "role", "row"])
     write_table(table, folder / "folds.parquet", method=method, average_repeats=split.average_repeats)
@@ -77,6 +82,7 @@ class Design:
             for _, part in read_table(folder / "folds.parquet").groupby("fold")
         ]
         trials = recording.trials.merge(read_table(folder / "stimuli.parquet"), "left", "stimulus")
+        trials["stimulus"] = trials.pop("same_as")
         return cls(recording.responses, trials, folds, **read_header(folder / "folds.parquet"))
 
     def shuffled(self, seed: int) -> "Design":

@@ -1,5 +1,6 @@
 """One person's responses, in the form that every reader gives."""
 
+import re
 import shutil
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -24,12 +25,14 @@ class Recording:
     notes: dict[str, Any] = field(default_factory=dict)
     anatomy: dict[str, Path] = field(default_factory=dict)  # files to draw maps on
 
-    def tidied(self, scale: bool, only: str | None = None) -> "Recording":
+    def tidied(self, scale: bool, only: re.Pattern[str] | None = None) -> "Recording":
         """Number the trials and voxels, and leave out the voxels that are constant or not finite."""
         trials = self.trials.reset_index(drop=True)
         trials = trials.assign(**{column: "" for column in OPTIONAL if column not in trials})
-        marked = trials["stimulus"][trials["repeated"]] if "repeated" in trials else []
-        trials["repeated"] = trials["stimulus"].duplicated(keep=False) | trials["stimulus"].isin(marked)
+        # BOLD5000 puts rep_ before some showings of a repeated picture.
+        names = trials["stimulus"].str.replace(r"(^|/)rep_([^/]+)$", r"\1\2", regex=True)
+        marked = (names != trials["stimulus"]) | trials.get("repeated", False)
+        trials = trials.assign(stimulus=names, repeated=names.duplicated(keep=False) | names.isin(names[marked]))
         from_name = trials["stimulus"].str.extract(r"(?:^|/)(n\d{8})_", expand=False).fillna("")
         trials["wnid"] = trials["wnid"].where(trials["wnid"] != "", from_name)
         usable = np.isfinite(self.responses).all(0) & (self.responses != self.responses[0]).any(0)
@@ -38,9 +41,9 @@ class Recording:
         responses = np.ascontiguousarray(self.responses[:, usable], np.float32)
         for rows in trials.groupby("run").indices.values() if scale else []:
             responses[rows] = standardised(responses[rows])
-        kept = trials["stimulus"].str.contains(only or "").to_numpy()
+        kept = np.array([not only or bool(only.search(name)) for name in names])
         if not kept.any():
-            raise InputError(f"no stimulus matches `only: {only}`")
+            raise InputError(f"no stimulus matches `only: {only and only.pattern}`")
         return replace(
             self,
             responses=responses if kept.all() else responses[kept],
@@ -104,3 +107,14 @@ def as_trained(responses: np.ndarray, columns: dict[str, Any]) -> np.ndarray:
             f"trial {np.flatnonzero(~np.isfinite(kept).all(1))[0]} holds NaN or infinity in a voxel that is used"
         )
     return kept
+
+
+def aligned(new: Recording, own: Recording) -> np.ndarray:
+    """Another recording's responses at this one's voxels."""
+    if any(new.notes.get(key) != own.notes.get(key) for key in ("affine", "shape", "scaled")):
+        raise InputError("the new responses are on another grid than the study's, or differ in `scale`")
+    keys = ["i", "j", "k"] if "affine" in own.notes else ["voxel"]
+    columns = pd.MultiIndex.from_frame(new.voxels[keys]).get_indexer(pd.MultiIndex.from_frame(own.voxels[keys]))
+    if (columns < 0).any():
+        raise InputError(f"the new responses lack {(columns < 0).sum()} of the study's voxels; use the same mask")
+    return new.responses[:, columns]

@@ -3,7 +3,7 @@
 from typing import Literal
 
 import numpy as np
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, field_validator
 
 from mindgloss.core.schema import Schema
 
@@ -18,6 +18,13 @@ class Timing(Schema):
     dropped_volumes: NonNegativeInt = 0  # cut from the file's start, though the onsets still count them
     slice_time_ref: float | None = Field(None, ge=0, le=1)  # in TRs; by default the sidecar's StartTime, or 0
     detrend: bool = True
+
+    @field_validator("window")
+    @classmethod
+    def _ordered(cls, window: tuple[float, float]) -> tuple[float, float]:
+        if window[0] >= window[1]:
+            raise ValueError("its start must come before its end")
+        return window
 
 
 def volume_at(seconds: np.ndarray, tr: float, start: float = 0.0) -> np.ndarray:

@@ -1,5 +1,6 @@
 """NIfTI files and masks."""
 
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,18 +11,23 @@ import nibabel as nib
 import numpy as np
 import pandas as pd
 from isal import igzip, isal_zlib
+from nibabel.filebasedimages import ImageFileError
+from nibabel.spatialimages import HeaderDataError
 
 from mindgloss.core.errors import InputError, blaming
 from mindgloss.core.files import downloaded
 
 TOLERANCE_MM = 1e-3
-FAULTS: tuple[Any, ...] = (OSError, EOFError, ValueError, isal_zlib.error, nib.filebasedimages.ImageFileError)
+FAULTS: tuple[Any, ...] = (OSError, EOFError, ValueError, zlib.error, isal_zlib.error, ImageFileError, HeaderDataError)
 
 
 @contextmanager
 def _opened(path: Path) -> Iterator[Any]:
     with blaming(f"{path}: not a whole NIfTI file", *FAULTS):
-        yield nib.load(downloaded(path))
+        image = nib.load(downloaded(path))
+        if not isinstance(image, nib.Nifti1Image):
+            raise InputError(f"{path}: not a .nii or .nii.gz file; convert it")
+        yield image
 
 
 @dataclass(frozen=True)

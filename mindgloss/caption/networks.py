@@ -1,5 +1,7 @@
 """LSTM language models that a feature vector drives."""
 
+from contextlib import nullcontext
+
 import torch
 from torch import Tensor, nn
 
@@ -25,7 +27,9 @@ class Nic(nn.Module):
         return self._advance(self.drop(self.picture(features))[:, None], (blank, blank))[1]
 
     def _advance(self, inputs: Tensor, state: State) -> tuple[Tensor, State]:
-        outputs, (hidden, cell) = self.lstm(inputs.float(), (state[0][None].float(), state[1][None].float()))
+        # cuDNN's mixed precision is float16, whose gradients would need scaling.
+        with torch.autocast("cuda", enabled=False) if inputs.is_cuda else nullcontext():
+            outputs, (hidden, cell) = self.lstm(inputs.float(), (state[0][None].float(), state[1][None].float()))
         return outputs, (hidden[0], cell[0], *state[2:])
 
     def read(self, words: Tensor, state: State) -> tuple[Tensor, State]:

@@ -144,7 +144,7 @@ def caption(source: Src, model: Model = None, skip_bad: SkipBad = False, as_json
 
 @app.command()
 def decode(
-    responses: Annotated[Path, Argument(help="A .npy file of trials x voxels.")],
+    responses: Annotated[Path, Argument(help="A .npy file of trials x voxels, or a folder in data/responses.")],
     study: Annotated[str, Option(metavar="NAME", help="The study whose decoder to use.")],
     among: Among = None,
     top: Top = 5,

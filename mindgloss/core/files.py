@@ -2,12 +2,15 @@
 
 import hashlib
 import json
+import os
 import shutil
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+from safetensors import SafetensorError
 
 from mindgloss.core.errors import InputError, blaming, listed
 
@@ -22,7 +25,8 @@ def atomic(path: Path) -> Iterator[Path]:
     draft = path.with_name(f".partial-{path.name}")
     remove(draft)
     try:
-        yield draft
+        with blaming(path, SafetensorError):  # its way to tell of a full disk
+            yield draft
         if draft.is_dir():
             remove(path)
         draft.replace(path)
@@ -45,6 +49,16 @@ def downloaded(path: Path) -> Path:
     if not path.exists() or (small and any(mark in path.read_bytes() for mark in POINTERS)):
         raise InputError(f"{path}: only a link or pointer; its content was not downloaded")
     return path
+
+
+def refuse_linked_folders(root: Path) -> None:
+    """DVC does not look behind a link inside a dependency, so changes there would go unnoticed."""
+    for folder, names, _ in os.walk(root):
+        if links := [name for name in names if Path(folder, name).is_symlink() and not name.startswith(".")]:
+            raise InputError(
+                f"{folder}: DVC cannot see changes behind the linked folders {listed(links)}; "
+                "link their files instead, as `cp -rs` does"
+            )
 
 
 def check_format(version: object, path: Path) -> None:

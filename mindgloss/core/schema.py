@@ -1,12 +1,21 @@
 """The base of every section of params.yaml."""
 
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, TypeAdapter, ValidationError
 from ruamel.yaml import YAML, YAMLError
 
 from mindgloss.core.errors import InputError, blaming
+
+
+def _inside(name: str) -> str:
+    if Path(name).is_absolute() or ".." in Path(name).parts:
+        raise ValueError("must lie inside `path`, which is what DVC watches")
+    return name
+
+
+Inside = Annotated[str, AfterValidator(_inside)]
 
 
 class Schema(BaseModel):

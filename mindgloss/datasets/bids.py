@@ -31,8 +31,8 @@ def read_events(path: Path, column: str) -> pd.DataFrame:
     events = {
         "onset": numbers(sheet, "onset", path),
         "duration": numbers(sheet, "duration", path, missing=0) if "duration" in sheet else 0.0,
-        "stimulus": names.str.removeprefix("rep_"),
-        "repeated": names.str.startswith("rep_") | sheet.get("imgtype", blank).str.startswith("rep_"),
+        "stimulus": names,
+        "repeated": sheet.get("imgtype", blank).str.startswith("rep_"),
         **{name: sheet.get(name, blank).str.lower() for name in ("wnid", "split")},
     }
     return pd.DataFrame(events).sort_values("onset", kind="stable")

@@ -38,7 +38,7 @@ def subject_folder(root: Path, subject: str) -> Path:
 def find_runs(root: Path, params: BidsStudy, ending: str) -> dict[Key, Path]:
     """Each run's one file with that ending, in the order of session and run numbers."""
     folder = subject_folder(root, params.subject)
-    wanted = {key: _label(value) for key, value in params.entities.items()}
+    wanted = {key: _label(value) for key, value in params.entities.items() if key != "desc" or ending == BOLD}
     found: dict[Key, Path] = {}
     for path in sorted([*folder.glob("func/sub-*"), *folder.glob("ses-*/func/sub-*")]):
         own = entities(path)

@@ -35,9 +35,7 @@ def read_stimulus_list(path: Path, count: int) -> pd.DataFrame:
     if count % TRIALS_IN_A_RUN:
         raise InputError(f"{path}: {count} trials are not whole runs of {TRIALS_IN_A_RUN}")
     runs = [f"run-{trial // TRIALS_IN_A_RUN + 1}" for trial in range(count)]
-    return pd.DataFrame(
-        {"stimulus": names.str.removeprefix("rep_"), "repeated": names.str.startswith("rep_"), "run": runs}
-    )
+    return pd.DataFrame({"stimulus": names, "run": runs})
 
 
 def read_rois(params: Bold5000Rois) -> Recording:

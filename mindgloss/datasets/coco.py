@@ -1,5 +1,6 @@
 """Captions in COCO's formats, as plain maps, and with Karpathy's split."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePosixPath
@@ -10,7 +11,7 @@ import pandas as pd
 from mindgloss.caption.ptb import MAX_CHARACTERS
 from mindgloss.core.errors import InputError, blaming, listed
 from mindgloss.core.files import parse_json, read_json
-from mindgloss.core.schema import Schema
+from mindgloss.core.schema import Inside, Schema
 from mindgloss.vision.sources import Source
 
 Captions = dict[str, list[str]]
@@ -21,15 +22,15 @@ class CaptionSetParams(Schema):
     """Files are named by their path inside `path`, which may lead through an archive."""
 
     path: Path
-    train: str
-    val: str
-    test: str | None = None  # without it or `karpathy`, a tenth of `val` validates and the rest tests
-    karpathy: str | None = None  # dataset_coco.json; it then decides the split of all the files' pictures
+    train: Inside
+    val: Inside
+    test: Inside | None = None  # without it or `karpathy`, a tenth of `val` validates and the rest tests
+    karpathy: Inside | None = None  # dataset_coco.json; it then decides the split of all the files' pictures
 
 
 class CaptionFile(Schema):
     path: Path  # a JSON file, or a folder or archive that holds `file`
-    file: str | None = None
+    file: Inside | None = None
 
 
 def _id(value: object) -> str:
@@ -134,15 +135,28 @@ def read_caption_set(params: CaptionSetParams, ids: Iterable[str]) -> pd.DataFra
 
 
 def stimulus_captions(params: CaptionFile, stimuli: Iterable[str]) -> Captions:
-    """The captions of those stimuli that have any, matched by file name without its extension."""
+    """The captions of those stimuli that have any. One path must end with the other, extensions aside."""
     source = Source(params.path)
     name = params.file or params.path.name
     captions = by_file_name(parse_json(source.read(name), source.where(name)), source.where(name))
-    by_stem = {PurePosixPath(file).stem: texts for file, texts in captions.items()}
-    found = {s: texts for s in stimuli if (texts := captions.get(s) or by_stem.get(PurePosixPath(s).stem))}
-    if not found:
+
+    def parts(path: str) -> list[str]:
+        return re.sub(r"\.[a-z]{3,4}$", "", path.lower()).replace("\\", "/").split("/")[::-1]
+
+    by_stem: dict[str, list[str]] = {}
+    for file in captions:
+        by_stem.setdefault(parts(file)[0], []).append(file)
+    pairs = [
+        (stimulus, file)
+        for stimulus in stimuli
+        for file in by_stem.get(parts(stimulus)[0], [])
+        if all(a == b for a, b in zip(parts(stimulus), parts(file), strict=False))
+    ]
+    if not pairs:
         raise InputError(f"{source.where(name)}: captions none of the stimuli; it has {listed(captions, 3)}")
-    return found
+    if unclear := [key for side in zip(*pairs, strict=True) for key, n in Counter(side).items() if n > 1]:
+        raise InputError(f"{source.where(name)}: more than one stimulus or picture fits {listed(unclear)}")
+    return {stimulus: captions[file] for stimulus, file in pairs}
 
 
 def without_stimuli(captions: pd.DataFrame, hashes: Mapping[str, str], stimuli: pd.DataFrame) -> pd.DataFrame:

@@ -1,18 +1,19 @@
 """Settings of the readers of brain studies. Files other than `path` are named relative to it."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field, PositiveFloat
 
 from mindgloss.brain.timing import Timing
-from mindgloss.core.schema import Schema
+from mindgloss.core.schema import Inside, Schema
 
 
 class _Study(Schema):
     path: Path
     scale: bool = True  # z-score each voxel's trial responses within each run
-    only: str | None = None  # keep the trials whose stimulus matches this regular expression
+    only: re.Pattern[str] | None = None  # keep the trials whose stimulus matches this regular expression
     simulated: bool = False  # marks every result
 
 
@@ -26,11 +27,11 @@ class BidsStudy(_Study, Timing):
     form: Literal["bids"]
     subject: str = Field(coerce_numbers_to_str=True)
     task: str
-    derivatives: str | None = "derivatives/fmriprep"  # null reads the runs beside the events
+    derivatives: Inside | None = "derivatives/fmriprep"  # null reads the runs beside the events
     entities: dict[str, str] = {}  # to choose among versions of a run, such as {space: T1w}
     stimulus_column: str = "stim_file"
-    mask: str = "cortex"  # cortex (from aparcaseg), brain, regions, or a file
-    regions: str | None = None  # a pattern of mask files
+    mask: Inside = "cortex"  # cortex (from aparcaseg), brain, regions, or a file
+    regions: Inside | None = None  # a pattern of mask files
     confounds: list[str] | None = None  # columns of fMRIPrep's table; by default motion, CSF and white matter
     tr: PositiveFloat | None = None  # seconds; used only where no sidecar gives it
 
@@ -46,8 +47,8 @@ class Bold5000Betas(_Study):
     form: Literal["bold5000_betas"]
     subject: Literal["CSI1", "CSI2", "CSI3", "CSI4"]
     betas: str = "TYPED-FITHRF-GLMDENOISE-RR"
-    mask: str = "brain"  # brain, regions, or a file
-    regions: str | None = None  # a pattern of mask files
+    mask: Inside = "brain"  # brain, regions, or a file
+    regions: Inside | None = None  # a pattern of mask files
 
 
 StudyParams = Annotated[FolderStudy | BidsStudy | Bold5000Rois | Bold5000Betas, Field(discriminator="form")]

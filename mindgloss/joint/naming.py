@@ -20,6 +20,7 @@ from mindgloss.core.errors import InputError
 from mindgloss.core.files import atomic
 from mindgloss.core.ranking import Ranks, for_correlation
 from mindgloss.core.ridge import RidgeSolver, one_penalty, relative_alphas
+from mindgloss.vision.ilsvrc import ilsvrc_wnids
 from mindgloss.words.lexicon import Lexicon
 from mindgloss.zeroshot.model import ZeroShotModel
 
@@ -84,8 +85,9 @@ def evaluate(
     decoded, shuffled, decoder = decode_all(design, views, params, work)
     folds = matched(decoded)
     metrics = summary(folds, [ranks_of(matched(refit)) for refit in shuffled], design.trials, params.shuffle)
+    known = [*model.seen, *ilsvrc_wnids()]
     novel = np.concatenate(
-        [~np.isin(labels[fold.rows], [*model.seen, *labels[trained[n]]]) for n, fold in zip(usable, folds, strict=True)]
+        [~np.isin(labels[fold.rows], [*known, *labels[trained[n]]]) for n, fold in zip(usable, folds, strict=True)]
     )
     ranks = Ranks(*(field[novel] for field in ranks_of(folds)))
     metrics["details"].append(

@@ -83,6 +83,8 @@ def _zeroshot(s: Settings, folder: Path) -> Iterator[Scores]:
             table.add(f"the paper's {encoder}", PAPER_HITS[encoder], "paper")
     size = m.details["test_set"]
     table.note = f"{size['pictures']} pictures of {size['classes']} unseen classes. The paper used ILSVRC2010's 360."
+    if size["in_ilsvrc2012"]:
+        table.note += f" {size['in_ilsvrc2012']} classes are in ILSVRC2012: for its backbones they are not zero-shot."
     table.label = m.label
     yield table
 

@@ -66,7 +66,7 @@ class _Inspection:
             for events, bold, _ in paired_runs(read).values():
                 run_clock(downloaded(bold), events, read)
                 names = read_events(events, read.stimulus_column)["stimulus"]
-                stimuli.update(names[names.str.contains(read.only or "")])
+                stimuli.update(name for name in names if not read.only or read.only.search(name))
         else:
             trials = read_study(read).trials
             make_folds(trials, study.split)

@@ -106,16 +106,19 @@ class Study:
     ) -> list[Result]:
         """Captions and nouns for each row of (trials, voxels), prepared as the study's own responses were."""
         from mindgloss.brain.decoders.base import Decoder
-        from mindgloss.brain.recording import as_trained, read_matrix
+        from mindgloss.brain.recording import Recording, aligned, as_trained, read_matrix
         from mindgloss.caption.models import load_captioner
         from mindgloss.joint.naming import Namer
 
         s = self.settings
         _chosen(study, "", s.brain.studies, "study")
         name = _chosen(model, s.brain.default, s.brain.decoders, "decoder")
-        rows = (
-            np.atleast_2d(responses) if isinstance(responses, np.ndarray) else read_matrix(downloaded(Path(responses)))
-        )
+        if isinstance(responses, np.ndarray):
+            rows = np.atleast_2d(responses)
+        elif Path(responses).is_dir():
+            rows = aligned(Recording.load(Path(responses)), Recording.load(self.root / "data/responses" / study))
+        else:
+            rows = read_matrix(downloaded(Path(responses)))
         parts: dict[str, list[Any]] = {}
         if s.brain_caption.captioner in s.caption.models and s.brain_caption.backbone in s.brain.backbones:
             folder = self.models / "decode" / study / s.brain_caption.backbone / name / "decoder"

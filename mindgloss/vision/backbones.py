@@ -9,12 +9,13 @@ import timm
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file
-from timm.data import ImageNetInfo, resolve_model_data_config
+from timm.data import resolve_model_data_config
 
 from mindgloss.core.errors import InputError, blaming
 from mindgloss.core.features import Origin, check_same_origin
 from mindgloss.core.files import file_digest
 from mindgloss.vision.decoding import Preprocessing
+from mindgloss.vision.ilsvrc import ilsvrc_wnids
 from mindgloss.vision.params import BackboneParams, WeightsFile
 
 ALIASES = {name: f"{name}.tv_in1k" for name in ("resnet50", "resnet101", "resnet152", "vgg16", "vgg19")}
@@ -51,7 +52,7 @@ class Backbone:
         head = self.network.get_classifier()
         if self.network.num_classes != 1000 or not hasattr(head, "weight"):
             raise InputError(f"{self.params.model} has no classifier for the 1000 ILSVRC2012 classes")
-        return ImageNetInfo().label_names(), head.weight.flatten(1).numpy()
+        return ilsvrc_wnids(), head.weight.flatten(1).numpy()
 
 
 def backbone_of(origin: Origin) -> Backbone:

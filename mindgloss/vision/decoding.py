@@ -1,7 +1,9 @@
 """From a picture's bytes to the pixels that a network sees."""
 
 import io
+import struct
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,7 +40,8 @@ def open_picture(data: bytes, where: str) -> Image.Image:
             raise InputError(f"{where}: past the limit of {MAX_PIXELS:,} pixels") from None
         if picture.width * picture.height > MAX_PIXELS:
             raise InputError(f"{where}: past the limit of {MAX_PIXELS:,} pixels")
-        ImageOps.exif_transpose(picture, in_place=True)
+        with suppress(struct.error, TypeError):  # from rewriting broken EXIF, once the picture is turned
+            ImageOps.exif_transpose(picture, in_place=True)
         if picture.mode.startswith("I"):  # Pillow would clip 16 bits to white
             picture = Image.fromarray((np.asarray(picture) / 257).round().clip(0, 255).astype(np.uint8))
         elif picture.mode == "F" and np.asarray(picture).max() <= 1:

@@ -1,11 +1,12 @@
 """Pictures in a file, a folder, a tar or a zip. Archives are read in place, never unpacked."""
 
+import lzma
 import os
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path, PurePosixPath
@@ -18,7 +19,7 @@ PICTURES = (".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".bmp", ".tif", "
 ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 MAX_NESTING = 3
 MAX_BYTES = 2**30  # of one picture's file
-FAULTS = (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
+FAULTS = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError)
 
 
 def _ignored(name: str) -> bool:
@@ -77,8 +78,9 @@ class _Archive:
 
 def _zip_name(member: zipfile.ZipInfo) -> str:
     """macOS and Info-ZIP write UTF-8 names without setting the flag that says so."""
-    flagged = member.flag_bits & 0x800
-    return member.filename if flagged else member.filename.encode("cp437").decode("utf-8", "backslashreplace")
+    with suppress(UnicodeError):
+        return member.filename if member.flag_bits & 0x800 else member.filename.encode("cp437").decode()
+    return member.filename
 
 
 class Source:
@@ -127,6 +129,8 @@ class Source:
             if _ignored(name.replace("../", "")):
                 continue
             if name.lower().endswith(endings):
+                with blaming(f"{self.where(id)!r}: rename it, as its name is not UTF-8", UnicodeError):
+                    id.encode()
                 yield id
             elif name.lower().endswith(ARCHIVES):
                 yield from self.ids(id, endings, depth + 1)

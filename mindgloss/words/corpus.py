@@ -1,5 +1,6 @@
 """From text or a Wikipedia dump, plain or compressed, to a file of tokens with a paragraph a line."""
 
+import lzma
 import os
 import zlib
 from collections.abc import Iterator
@@ -65,7 +66,7 @@ def _in_parallel(params: CorpusParams) -> Iterator[str]:
 
 def prepare_corpus(params: CorpusParams, out: Path) -> None:
     downloaded(params.path)
-    faults = (EOFError, UnicodeDecodeError, ParseError, zlib.error)
+    faults = (EOFError, UnicodeDecodeError, ParseError, zlib.error, lzma.LZMAError)
     with atomic(out) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
         pieces = track(_in_parallel(params), "Preparing the corpus")
         while True:

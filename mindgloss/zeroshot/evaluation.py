@@ -12,6 +12,7 @@ from mindgloss.core.features import check_same_origin, feature_blocks, origin_of
 from mindgloss.core.intervals import estimate
 from mindgloss.core.progress import track
 from mindgloss.core.ranking import Ranks, joined, rank_truth, top_columns
+from mindgloss.vision.ilsvrc import ilsvrc_wnids
 from mindgloss.words.dictionary import Noun
 from mindgloss.words.lexicon import Lexicon
 from mindgloss.words.tokens import tokenize
@@ -72,7 +73,7 @@ def evaluate(
     check_same_origin(model.origin, origin_of(features), features)
     label, wnids = pd.factorize(index["label"], sort=True)
     nouns, seen = lexicon.dictionary.lookup(wnids, "unseen classes"), lexicon.dictionary.lookup(model.seen)
-    if both := sorted(set(wnids) & set(model.seen)):
+    if both := sorted(set(wnids) & {*model.seen, *model.pictured}):
         raise InputError(f"{len(both)} classes are both seen and unseen: {listed(both, len(both))}")
     prototypes = np.concatenate([model.prototypes(group, lexicon) for group in (nouns, seen)], 1)
     ancestors = {wnid for noun in seen for wnid in lexicon.dictionary.ancestors(noun)}
@@ -95,6 +96,7 @@ def evaluate(
             {"measure": f"seeds_hit_at_{k}", "value": np.mean(values), "sd": np.std(values, ddof=1), "seeds": values}
         )
     counts = {"pictures": len(table), "classes": len(nouns), "ancestors_of_seen": int((~below_seen).sum())}
+    counts["in_ilsvrc2012"] = int(wnids.isin(ilsvrc_wnids()).sum())
     details += [coverage(nouns, lexicon), {"measure": "test_set", **counts}]
 
     metrics = {f"hit_at_{k}": float(main.hit(k).mean()) for k in KS}

@@ -27,7 +27,7 @@ class Kernel(ZeroShotModel):
         if not (params.classifier_weight or params.picture_weight):
             raise InputError("one of classifier_weight and picture_weight must be above 0")
         centre = _powered(pictures.sample, params.power).mean(0) * params.centre
-        model = cls(params, [], pictures.origin, lexicon.vectors.fingerprint, {"centre": centre})
+        model = cls(params, [], pictures.origin, lexicon.vectors.fingerprint, {"centre": centre}, pictures.wnids)
         targets: dict[str, np.ndarray] = {}
         if params.classifier_weight:
             wnids, weights = _classifier(pictures.origin)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ class ZeroShotModel(ABC):
     origin: Origin
     vectors: str  # the fingerprint of the word vectors
     arrays: Arrays
+    pictured: list[str] = field(default_factory=list)  # classes whose pictures were read, if not in `seen`
 
     def prototypes(self, nouns: Sequence[Noun], lexicon: Lexicon) -> np.ndarray:
         """(seeds, nouns, width)"""
@@ -41,5 +42,11 @@ class ZeroShotModel(ABC):
         """(pictures, nouns) for one seed's prototypes; higher is nearer. Each picture is scored alone."""
 
     def save(self, folder: Path) -> None:
-        header = {"params": self.params.model_dump(), "seen": self.seen, "origin": self.origin, "vectors": self.vectors}
+        header = {
+            "params": self.params.model_dump(),
+            "seen": self.seen,
+            "pictured": self.pictured,
+            "origin": self.origin,
+            "vectors": self.vectors,
+        }
         save_model(folder, header, self.arrays)

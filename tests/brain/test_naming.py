@@ -6,6 +6,7 @@ from mindgloss.brain.decoders.params import LinearParams
 from mindgloss.brain.design import Design
 from mindgloss.brain.splits import SplitParams, make_folds
 from mindgloss.joint.naming import Namer, evaluate
+from mindgloss.vision.ilsvrc import ilsvrc_wnids
 from mindgloss.zeroshot.model import ZeroShotModel
 from tests.helpers import ORIGIN, details
 
@@ -31,6 +32,9 @@ def test_nouns_that_were_never_shown_are_named(lexicon, rng, tmp_path):
     design = Design(responses, trials, make_folds(trials, SplitParams())[1], "runs")
     metrics, table, namer = evaluate(model, lexicon, design, features, LinearParams(kind="ridge", refits=5))
     assert metrics["top_1"] > 0.9 and metrics["pairwise_shuffled"] == pytest.approx(0.5, abs=0.07)
-    assert len(table) == 115 and details(metrics)["zero_shot"]["trials"] == 105
+    assert (
+        len(table) == 115
+        and details(metrics)["zero_shot"]["trials"] == len(set(wnids[10:-5]) - set(ilsvrc_wnids())) < 105
+    )
     namer.save(tmp_path / "namer")
     assert Namer.load(tmp_path / "namer").scores(responses[-5:], prototypes).argmax(1).tolist() == list(range(115, 120))

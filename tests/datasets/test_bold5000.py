@@ -104,7 +104,7 @@ def test_real_events_give_the_real_lists_and_no_picture_is_in_two_splits(real, s
     files = find_runs(real, params, r"_events\.tsv$")
     events = pd.concat(read_events(path, "stim_file").assign(run=run_name(key)) for key, path in files.items())
     listed = read_stimulus_list(shared / f"bold5000/stim_lists/{subject}_stim_lists.txt", 37 * runs)
-    assert len(files) == runs and events["stimulus"].tolist() == listed["stimulus"].tolist()
+    assert len(files) == runs and events["stimulus"].tolist() == listed["stimulus"].str.removeprefix("rep_").tolist()
     trials = Recording(np.arange(len(events))[:, None], events, pd.DataFrame({"roi": [""]})).tidied(False).trials
     for method in ("runs", "paper", "repeated"):
         [fold] = make_folds(trials, SplitParams(method=method))[1]

@@ -5,7 +5,14 @@ import pandas as pd
 import pytest
 
 from mindgloss.core.errors import InputError
-from mindgloss.datasets.coco import CaptionSetParams, paired, read_caption_set, without_stimuli
+from mindgloss.datasets.coco import (
+    CaptionFile,
+    CaptionSetParams,
+    paired,
+    read_caption_set,
+    stimulus_captions,
+    without_stimuli,
+)
 from mindgloss.datasets.own_features import OwnFeatures, read_own_features
 from mindgloss.vision.sources import Source
 
@@ -101,3 +108,11 @@ def test_own_features_in_each_form(tmp_path):
     (tmp_path / "a.csv").write_text("id,f\nx,1\nx,2\n")
     with pytest.raises(InputError, match="repeated ids: x"):
         read_own_features(OwnFeatures(path=tmp_path / "a.csv", pictures="", backbone="mine"))
+
+
+def test_a_stimulus_never_gets_a_namesakes_captions(tmp_path):
+    (path := tmp_path / "captions.json").write_text('{"cat/1.jpg": "a cat", "dog/1.jpg": "a dog"}')
+    found = stimulus_captions(CaptionFile(path=path), ["cat/1", "stimuli/dog/1.jpg", "scene/1.jpg"])
+    assert found == {"cat/1": ["a cat"], "stimuli/dog/1.jpg": ["a dog"]}
+    with pytest.raises(InputError, match="more than one"):
+        stimulus_captions(CaptionFile(path=path), ["1.jpg"])

@@ -1,12 +1,15 @@
 import nibabel as nib
 import numpy as np
+import pandas as pd
 import pytest
 
-from mindgloss.brain.design import pictures_of
-from mindgloss.brain.recording import as_trained
+from mindgloss.brain.design import Design, pictures_of, write_design
+from mindgloss.brain.recording import aligned, as_trained
+from mindgloss.brain.splits import SplitParams
 from mindgloss.core.errors import InputError
 from mindgloss.datasets.studies import read_study
 from mindgloss.datasets.study_params import FolderStudy
+from tests.helpers import feature_file
 
 
 @pytest.fixture
@@ -53,3 +56,23 @@ def test_stimuli_find_their_pictures():
         pictures_of(["cow", "dog", "hen"], ids)
     with pytest.raises(InputError, match="could be any of a/x.jpg, b/x.jpg"):
         pictures_of(["x.jpg"], ids)
+
+
+def test_copies_and_marked_showings_of_a_picture_stay_in_one_split(folder, rng):
+    names = ["a.jpg", "rep_a.jpg", "copy.jpg", *(f"{n}.jpg" for n in range(9))]
+    np.save(folder / "responses.npy", rng.random((12, 4)))
+    (folder / "Trials.csv").write_text("stimulus,run\n" + "".join(f"{name},{n % 3}\n" for n, name in enumerate(names)))
+    index = pd.DataFrame({"id": [names[0], *names[2:]], "hash": ["a", "a", *names[3:]]})
+    features = feature_file(folder / "net.parquet", index["id"], rng.random((11, 2)))
+    write_design(read(folder), SplitParams(), index, [features], folder / "design")
+    design = Design.load(read(folder), folder / "design")
+    assert design.trials["stimulus"][:3].tolist() == ["a.jpg"] * 3
+    assert not any({0, 1, 2} & set(fold.train) for fold in design.folds)
+
+
+def test_another_recording_is_matched_by_place(folder):
+    own = read(folder)
+    np.save(folder / "responses.npy", np.arange(12).reshape(3, 4))
+    assert aligned(read(folder), own)[0].tolist() == [0, 1, 3]
+    with pytest.raises(InputError, match="lack 1 of the study's voxels"):
+        aligned(own, read(folder))

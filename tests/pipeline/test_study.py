@@ -56,6 +56,8 @@ def test_each_profile_is_valid_to_mindgloss_and_to_dvc(tmp_path, profile):
     [
         ({"generate__demo__runs": -1}, "generate.demo.runs"),
         ({"caption__models__nic__backbone": "vgg"}, "needs an entry of `features`: `scenes with vgg`"),
+        ({"brain__studies__simulated__read__only": "*.jpg"}, "only: .*regular expression"),
+        ({"brain__studies__simulated__read__mask": "../mask.nii"}, "mask: .*inside `path`"),
         ({"naming__model": "lstm"}, "naming.model: `lstm` is not among: ours"),
         ({"pictures__a; rm": {"path": "x"}}, "should match pattern"),
     ],

@@ -6,6 +6,7 @@ import zipfile
 import pytest
 
 from mindgloss.core.errors import InputError
+from mindgloss.core.files import refuse_linked_folders
 from mindgloss.vision.index import build_index
 from mindgloss.vision.sources import Source
 from tests.helpers import encoded, photo
@@ -74,3 +75,15 @@ def test_a_cut_tar_is_refused(folder, between_members):
     path.write_bytes(path.read_bytes()[: offset + (0 if between_members else 3000)])
     with pytest.raises(InputError, match="pictures.tar"):
         build_index(Source(path))
+
+
+@pytest.mark.parametrize(("name", "id"), [("é".encode(), "n1/é.jpg"), (b"\x82e", "n1/ée.jpg")])
+def test_zip_names_without_the_utf8_flag(tmp_path, name, id):
+    (tmp_path / "a.zip").write_bytes(zipped({"n1/ZZ.jpg": b"x"}).replace(b"ZZ", name))
+    assert list(Source(tmp_path / "a.zip").ids()) == [id]
+
+
+def test_linked_folders_are_refused_where_dvc_must_watch(folder):
+    (folder / "c").symlink_to(folder / "a")
+    with pytest.raises(InputError, match="linked folders c"):
+        refuse_linked_folders(folder)

@@ -3,7 +3,6 @@
 import io
 import zipfile
 from collections.abc import Iterable, Mapping
-from importlib.metadata import distribution
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +14,7 @@ from mindgloss.datasets.demo.drawings import drawable_nouns, portrait
 from mindgloss.datasets.demo.params import DemoParams
 from mindgloss.datasets.demo.scenes import THINGS, Scene
 from mindgloss.datasets.demo.study import write_study
+from mindgloss.vision.ilsvrc import ilsvrc_wnids
 from mindgloss.words.dictionary import Dictionary, is_concrete
 
 
@@ -35,8 +35,8 @@ def _write_captions(scenes: Mapping[str, Scene], path: Path) -> None:
 
 
 def _classes(dictionary: Dictionary, params: DemoParams, rng: np.random.Generator) -> dict[str, dict[str, str]]:
-    """The unseen classes are unseen by the backbones too. timm's list is read as a file, as timm is slow to import."""
-    ilsvrc = distribution("timm").locate_file("timm/data/_info/imagenet_synsets.txt").read_text().split()
+    """The unseen classes are unseen by the backbones too."""
+    ilsvrc = set(ilsvrc_wnids())
     characters = drawable_nouns(dictionary)
     order = rng.permutation(sorted(characters)).tolist()
     unseen = [wnid for wnid in order if wnid not in ilsvrc][: params.unseen_classes]
