@@ -23,7 +23,7 @@ def raw_paths(s: Settings) -> list[Path]:
         s.caption.datasets,
         s.brain_caption.references,
     )
-    paths = [entry.path for section in sections for entry in section.values()]  # type: ignore[attr-defined]
+    paths = [entry.path for section in sections for entry in section.values()]
     paths += [study.read.path for study in s.brain.studies.values()]
     paths += [b.weights.path for b in s.backbones.values() if isinstance(b.weights, WeightsFile)]
     return [

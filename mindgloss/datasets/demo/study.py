@@ -1,6 +1,6 @@
 """A simulated person who looks at the scenes, written as BIDS with fMRIPrep's derivatives."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import nibabel as nib
@@ -27,7 +27,8 @@ def write_study(scenes: Mapping[str, Scene], wnids: Mapping[str, str], params: D
     # The first pictures of run 1 come again in the last run, for a noise ceiling.
     names = list(scenes)
     shown = [*names, *names[: params.runs * params.trials_a_run - len(names)]]
-    things, extras, places = map(
+    parts = zip(*(scenes[name] for name in shown), strict=True)
+    things, extras, places = map(_one_hot, parts, (list(THINGS), list(EXTRAS), list(PLACES)))
         _one_hot, zip(*(scenes[name] for name in shown), strict=True), (THINGS, EXTRAS, PLACES)
     )
     content = {"LeftObjects": np.c_[things, extras], "RightPlaces": places}
@@ -55,8 +56,8 @@ def write_study(scenes: Mapping[str, Scene], wnids: Mapping[str, str], params: D
     )
 
 
-def _one_hot(values: Sequence[str], names: Collection[str]) -> np.ndarray:
-    return np.eye(len(names))[[list(names).index(value) for value in values]]
+def _one_hot(values: Sequence[str], names: list[str]) -> np.ndarray:
+    return np.eye(len(names))[[names.index(value) for value in values]]
 
 
 def _save(image: nib.Nifti1Image, path: Path) -> None:
