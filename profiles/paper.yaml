@@ -89,9 +89,9 @@ brain:
   decoders:
     ours: {kind: whitened, refits: 1}
     ridge: {kind: ridge, refits: 1}
-    mlp: {kind: mlp, hidden: 10000, optimiser: sgd, lr: 0.01, l2: 0.003, clip: 1.0, epochs: 100, by_region: false}
-    mlp_adam: {kind: mlp, hidden: 10000, optimiser: adam, lr: 0.001, l2: 0.003, clip: 1.0, epochs: 100, by_region: false}
-    autoencoder: {kind: autoencoder, hidden: 10000, optimiser: sgd, lr: 0.01, l2: 0.003, clip: 1.0, epochs: 100, brain_weight: 0.1, by_region: false}
+    mlp: {kind: mlp, hidden: 10000, optimiser: sgd, lr: 0.01, l2: 0.003, clip: 1.0, epochs: 100, batch: 256, by_region: false}
+    mlp_adam: {kind: mlp, hidden: 10000, optimiser: adam, lr: 0.001, l2: 0.003, clip: 1.0, epochs: 100, batch: 256, by_region: false}
+    autoencoder: {kind: autoencoder, hidden: 10000, optimiser: sgd, lr: 0.01, l2: 0.003, clip: 1.0, epochs: 100, batch: 256, brain_weight: 0.1, by_region: false}
     shuffled: {kind: ridge, shuffle: true, refits: 1, by_region: false}
     mean: {kind: mean, refits: 0, by_region: false}
 

@@ -76,11 +76,11 @@ def _zeroshot(s: Settings, folder: Path) -> Iterator[Scores]:
     for name in s.zeroshot.models:
         m = Metrics(folder / f"zeroshot/{name}.json")
         table.add(name, m.cells(keys), _kind(name, s.zeroshot.default))
-    table.add("shuffled definitions", [m.details[key].get("shuffled") for key in keys], "control")
+    table.add("shuffled", [m.details[key].get("shuffled") for key in keys], "control")
     table.add("chance", [m.details[key]["chance"] for key in keys], "control")
     for encoder in dict.fromkeys(model.encoder for model in s.zeroshot.models.values() if model.kind == "dem"):
         if encoder in PAPER_HITS:
-            table.add(f"the paper's {encoder}", PAPER_HITS[encoder], "paper")
+            table.add(f"paper: {encoder}", PAPER_HITS[encoder], "paper")
     size = m.details["test_set"]
     table.note = f"{size['pictures']} pictures of {size['classes']} unseen classes. The paper used ILSVRC2010's 360."
     if size["in_ilsvrc2012"]:
@@ -117,7 +117,7 @@ def _identification(table: Scores, s: Settings, files: dict[str, Path], patterns
         if patterns:
             cells += [m.details["pattern_r_train"]["pattern_r_mean"], *m.cells(["pattern_r"])]
         else:
-            cells += [m.details["zero_shot"].get("pairwise"), m.details["zero_shot"]["trials"]]
+            cells += [] if control else [m.details["zero_shot"].get("pairwise"), m.details["zero_shot"]["trials"]]
         table.add(name, cells, "control" if control else _kind(name, s.brain.default))
     table.add("chance", [m.details[key]["chance"] for key in RANK_KEYS], "control")
     size = m.details["candidates"]
@@ -133,7 +133,7 @@ def _decode(s: Settings, folder: Path) -> Iterator[Scores]:
             table, s, {n: folder / f"decode/{study}/{backbone}/{n}.json" for n in s.brain.decoders}, True
         )
         for kind in sorted({decoder.kind for decoder in s.brain.decoders.values()} & PAPER_PATTERN_R.keys()):
-            table.add(f"the paper's {kind} (BOLD5000)", [*[None] * 5, *PAPER_PATTERN_R[kind]], "paper")
+            table.add(f"paper: {kind}, BOLD5000", [*[None] * 5, *PAPER_PATTERN_R[kind]], "paper")
         yield table
         if regional := {name: m.regions for name, m in found.items() if m.regions}:
             regions = Scores(
@@ -183,6 +183,7 @@ def _encode(s: Settings, folder: Path) -> Iterator[Scores]:
             "significant": "Significant",
             "layer": "Best layer",
         }
+        keys = {key: title for key, title in keys.items() if m.regions[0][key] is not None}
         table = Scores("encode", f"Predicting {study} from {backbone}", list(keys.values()), label=m.label)
         layers = Scores(
             "encode_layers", f"Mean r by layer, {study} from {backbone}", list(m.regions[0]["by_layer"]), label=m.label

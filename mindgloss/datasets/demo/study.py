@@ -29,8 +29,6 @@ def write_study(scenes: Mapping[str, Scene], wnids: Mapping[str, str], params: D
     shown = [*names, *names[: params.runs * params.trials_a_run - len(names)]]
     parts = zip(*(scenes[name] for name in shown), strict=True)
     things, extras, places = map(_one_hot, parts, (list(THINGS), list(EXTRAS), list(PLACES)))
-        _one_hot, zip(*(scenes[name] for name in shown), strict=True), (THINGS, EXTRAS, PLACES)
-    )
     content = {"LeftObjects": np.c_[things, extras], "RightPlaces": places}
     responses = np.zeros((len(shown), inside.sum()), np.float32)
     for name, centre in REGIONS.items():
