@@ -16,8 +16,8 @@ from mindgloss.core.tables import read_header, read_table, write_table
 
 
 def _plain(name: str) -> str:
-    """macOS writes accents and kana decomposed."""
-    return unicodedata.normalize("NFC", name).lower()
+    """macOS writes accents and kana decomposed, and spreadsheets put in no-break spaces."""
+    return unicodedata.normalize("NFKC", name).lower()
 
 
 def pictures_of(stimuli: Iterable[str], ids: Sequence[str]) -> dict[str, list[str]]:

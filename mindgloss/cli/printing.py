@@ -1,6 +1,7 @@
 """Results in the terminal."""
 
 import json
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -14,8 +15,9 @@ from mindgloss.study.settings import Settings
 
 
 def _printable(text: object) -> str:
-    """A file name may hold control characters, which a terminal would obey."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text))
+    """A file name may hold control characters, which a terminal would obey, or letters that it cannot show."""
+    escaped = "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text))
+    return escaped.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding)
 
 
 def print_results(results: Iterable[dict[str, Any]], as_json: bool) -> None:

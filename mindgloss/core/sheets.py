@@ -71,6 +71,8 @@ def filled(sheet: pd.DataFrame, column: str, path: Path) -> pd.Series:
     cells = sheet[column.lower()]
     if (cells == "").any():
         raise InputError(f"{path}, line {cells.index[cells == ''][0]}: {column} is empty or n/a")
+    if len(errors := cells[cells.str.fullmatch(r"#[A-Z/0]+[!?]")]):
+        raise InputError(f"{path}, line {errors.index[0]}: {column} is the spreadsheet error {errors.iloc[0]}")
     return cells
 
 

@@ -56,6 +56,7 @@ def test_tables_as_people_save_them(tmp_path, text):
     ("data", "message"),
     [
         (b"onset\tname\n1\ta\nn/a\tb\n", "line 3: onset is empty or n/a"),
+        (b"onset;name\n#REF!;a\n", "line 2: onset is the spreadsheet error"),
         (b"onset;name\n1,234;a\n", "line 2: onset is '1,234'"),
         (b"onset,name\n1,5,a\n", "line 2: 3 cells under 2"),
         (b"onset,name,Name\n1,a,b\n", "repeated"),
