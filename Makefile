@@ -1,11 +1,16 @@
 PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: run test lint deps benchmarks
+.PHONY: run recover test lint deps benchmarks
 
-run: .venv/.installed
+run: recover
 	dvc repro
 	python -m mindgloss summary
+
+# DVC writes two files of its own in place, so a kill can cut them short. Its run cache restores the rest.
+recover: .venv/.installed
+	@test -s .dvc/tmp/rwlock || rm -f .dvc/tmp/rwlock
+	@if dvc stage list 2>&1 >/dev/null | grep -q dvc.lock; then git checkout -- dvc.lock || rm dvc.lock; fi
 
 test: .venv/.test
 	python -m pytest -n 2 --dist loadfile
