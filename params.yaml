@@ -81,9 +81,10 @@ caption:
       dataset: scenes
       backbone: resnet50
       hidden: 128
+      dropout: 0.3
       lr: 0.003
       clip: 1.0
-      epochs: 10
+      epochs: 30
       beam: 3
     ours:
       kind: consensus

@@ -45,7 +45,7 @@ def write_maps(voxels: pd.DataFrame, recording: Recording, folder: Path, picture
         if meshes := _meshes(recording):
             figures["cortex"] = _cortex(shown, meshes, style)
     for name, figure in figures.items():
-        figure.suptitle(title, y=1.04, fontsize=11)
+        figure.suptitle(title, y=1.12 if name == "slices" else 1.04, fontsize=11)
         figure.savefig(folder / f"{name}.png", dpi=110, bbox_inches="tight")
         plt.close(figure)
 

@@ -83,7 +83,10 @@ class _Inspection:
                 raise InputError(f"params.yaml: backbones.{name}.model: timm has no model {backbone.model}")
         for name, model in self.settings.zeroshot.models.items():
             if model.kind == "dem" and model.encoder not in ENCODERS:
-                raise InputError(f"params.yaml: zeroshot.models.{name}.encoder: choose among {listed(ENCODERS, 30)}")
+                raise InputError(
+                    f"params.yaml: zeroshot.models.{name}.encoder: choose among {listed(ENCODERS, 30)}. "
+                    "If you added it to this study's code, check with `python -m mindgloss check`"
+                )
 
     def checks(self) -> Iterator[Callable[[], object]]:
         yield self.names
