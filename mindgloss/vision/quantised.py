@@ -18,9 +18,9 @@ def as_floats(x: Bytes | Tensor) -> Tensor:
     return (x.values.float() - x.zero) * x.scale if isinstance(x, Bytes) else x
 
 
-def _range(x: Tensor, headroom: float = 1.0) -> tuple[float, int]:
+def _range(x: Tensor) -> tuple[float, int]:
     """The scale and zero point that hold x."""
-    low, high = min(float(x.min()), 0) * headroom, max(float(x.max()), 1e-6) * headroom
+    low, high = min(float(x.min()), 0), max(float(x.max()), 1e-6)
     return (high - low) / 255, round(-low * 255 / (high - low))
 
 
@@ -39,7 +39,7 @@ class Int8Conv(FusedConv):
             added = as_floats(x if skip is None else skip)
             out = conv(as_floats(x)) + (0 if skip is None else added)
             out = out.relu() if self.relu else out
-            self.ranges = [_range(as_floats(x)), _range(added), _range(out, headroom=1.5)]
+            self.ranges = [_range(as_floats(x)), _range(added), _range(out)]
             self.scales = conv.weight.abs().amax((1, 2, 3)).clamp(min=1e-12) / 127
             self.zeros = torch.zeros(len(self.scales), dtype=torch.long)
             return out
