@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from mindgloss.datasets.imagenet import DEVKITS
+
 
 class Download(NamedTuple):
     path: str  # under data/raw
@@ -84,11 +86,10 @@ DOWNLOADS = [
     ),
 ]
 
-_DEVKITS = ("ILSVRC2012_devkit_t12.tar.gz", "ILSVRC2010_devkit-1.0.tar.gz")
 LAYOUT_FILES = {
     "ilsvrc2012_train": ("ILSVRC2012_img_train.tar",),
-    "ilsvrc2010_unseen_val": _DEVKITS,
-    "ilsvrc2010_unseen_test": (*_DEVKITS, "ILSVRC2010_images_test.tar", "ILSVRC2010_test_ground_truth.txt"),
+    "ilsvrc2010_unseen_val": tuple(DEVKITS.values()),
+    "ilsvrc2010_unseen_test": (*DEVKITS.values(), "ILSVRC2010_images_test.tar", "ILSVRC2010_test_ground_truth.txt"),
 }
 
 
