@@ -19,8 +19,8 @@ stages:
       - mindgloss/brain/encoding_params.py
       - mindgloss/brain/splits.py
       - mindgloss/brain/timing.py
-      - mindgloss/caption/params.py
-      - mindgloss/caption/ptb.py
+      - mindgloss/captioning/params.py
+      - mindgloss/captioning/ptb.py
       - mindgloss/core/errors.py
       - mindgloss/core/features.py
       - mindgloss/core/files.py
@@ -447,7 +447,7 @@ stages:
         - data/index
         # code
         - mindgloss/__init__.py
-        - mindgloss/caption/ptb.py
+        - mindgloss/captioning/ptb.py
         - mindgloss/core/errors.py
         - mindgloss/core/files.py
         - mindgloss/core/imports.py
@@ -482,18 +482,18 @@ stages:
         - data/features/${item.dataset}/${item.backbone}.parquet
         # code
         - mindgloss/__init__.py
-        - mindgloss/caption/consensus.py
-        - mindgloss/caption/denoising.py
-        - mindgloss/caption/fitting.py
-        - mindgloss/caption/models.py
-        - mindgloss/caption/networks.py
-        - mindgloss/caption/ngrams.py
-        - mindgloss/caption/params.py
-        - mindgloss/caption/ptb.py
-        - mindgloss/caption/retrieval.py
-        - mindgloss/caption/scores.py
-        - mindgloss/caption/search.py
-        - mindgloss/caption/vocabulary.py
+        - mindgloss/captioning/consensus.py
+        - mindgloss/captioning/denoising.py
+        - mindgloss/captioning/fitting.py
+        - mindgloss/captioning/models.py
+        - mindgloss/captioning/networks.py
+        - mindgloss/captioning/ngrams.py
+        - mindgloss/captioning/params.py
+        - mindgloss/captioning/ptb.py
+        - mindgloss/captioning/retrieval.py
+        - mindgloss/captioning/scores.py
+        - mindgloss/captioning/search.py
+        - mindgloss/captioning/vocabulary.py
         - mindgloss/core/devices.py
         - mindgloss/core/errors.py
         - mindgloss/core/features.py
@@ -534,18 +534,18 @@ stages:
         - data/features/${item.dataset}/${item.backbone}.parquet
         # code
         - mindgloss/__init__.py
-        - mindgloss/caption/consensus.py
-        - mindgloss/caption/denoising.py
-        - mindgloss/caption/evaluation.py
-        - mindgloss/caption/models.py
-        - mindgloss/caption/networks.py
-        - mindgloss/caption/ngrams.py
-        - mindgloss/caption/params.py
-        - mindgloss/caption/ptb.py
-        - mindgloss/caption/retrieval.py
-        - mindgloss/caption/scores.py
-        - mindgloss/caption/search.py
-        - mindgloss/caption/vocabulary.py
+        - mindgloss/captioning/consensus.py
+        - mindgloss/captioning/denoising.py
+        - mindgloss/captioning/evaluation.py
+        - mindgloss/captioning/models.py
+        - mindgloss/captioning/networks.py
+        - mindgloss/captioning/ngrams.py
+        - mindgloss/captioning/params.py
+        - mindgloss/captioning/ptb.py
+        - mindgloss/captioning/retrieval.py
+        - mindgloss/captioning/scores.py
+        - mindgloss/captioning/search.py
+        - mindgloss/captioning/vocabulary.py
         - mindgloss/core/devices.py
         - mindgloss/core/errors.py
         - mindgloss/core/features.py
@@ -787,7 +787,7 @@ stages:
         - ${item.path}
         # code
         - mindgloss/__init__.py
-        - mindgloss/caption/ptb.py
+        - mindgloss/captioning/ptb.py
         - mindgloss/core/errors.py
         - mindgloss/core/files.py
         - mindgloss/core/imports.py
@@ -834,17 +834,17 @@ stages:
       - mindgloss/brain/design.py
       - mindgloss/brain/recording.py
       - mindgloss/brain/splits.py
-      - mindgloss/caption/consensus.py
-      - mindgloss/caption/denoising.py
-      - mindgloss/caption/models.py
-      - mindgloss/caption/networks.py
-      - mindgloss/caption/ngrams.py
-      - mindgloss/caption/params.py
-      - mindgloss/caption/ptb.py
-      - mindgloss/caption/retrieval.py
-      - mindgloss/caption/scores.py
-      - mindgloss/caption/search.py
-      - mindgloss/caption/vocabulary.py
+      - mindgloss/captioning/consensus.py
+      - mindgloss/captioning/denoising.py
+      - mindgloss/captioning/models.py
+      - mindgloss/captioning/networks.py
+      - mindgloss/captioning/ngrams.py
+      - mindgloss/captioning/params.py
+      - mindgloss/captioning/ptb.py
+      - mindgloss/captioning/retrieval.py
+      - mindgloss/captioning/scores.py
+      - mindgloss/captioning/search.py
+      - mindgloss/captioning/vocabulary.py
       - mindgloss/core/devices.py
       - mindgloss/core/errors.py
       - mindgloss/core/features.py
@@ -972,8 +972,8 @@ stages:
       - mindgloss/brain/encoding_params.py
       - mindgloss/brain/splits.py
       - mindgloss/brain/timing.py
-      - mindgloss/caption/params.py
-      - mindgloss/caption/ptb.py
+      - mindgloss/captioning/params.py
+      - mindgloss/captioning/ptb.py
       - mindgloss/core/errors.py
       - mindgloss/core/features.py
       - mindgloss/core/files.py

@@ -8,13 +8,13 @@ from pycocoevalcap.rouge.rouge import Rouge
 from pycocoevalcap.tokenizer.ptbtokenizer import PTBTokenizer
 
 from benchmarks.timing import show, timed
-from mindgloss.caption.networks import Nic
-from mindgloss.caption.scores import score_captions
-from mindgloss.caption.search import beam_search
-from mindgloss.caption.vocabulary import END, PAD
+from mindgloss.captioning.networks import Nic
+from mindgloss.captioning.scores import score_captions
+from mindgloss.captioning.search import beam_search
+from mindgloss.captioning.vocabulary import END, PAD
 from mindgloss.core.schedule import Schedule
 from mindgloss.core.training import train
-from tests.caption.plain_search import plain_beam_search
+from tests.captioning.plain_search import plain_beam_search
 
 WORDS = 3000
 rng = np.random.default_rng(0)

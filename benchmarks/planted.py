@@ -18,7 +18,7 @@ from mindgloss.brain.decoders.params import DecoderParams
 from mindgloss.brain.design import Design
 from mindgloss.brain.evaluation import evaluate
 from mindgloss.brain.splits import SplitParams, make_folds
-from mindgloss.caption.models import load_captioner
+from mindgloss.captioning.models import load_captioner
 from mindgloss.core.features import matrix
 from mindgloss.core.schema import validated
 from mindgloss.datasets.coco import CaptionFile, stimulus_captions

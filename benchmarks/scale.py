@@ -32,8 +32,8 @@ def classes(folder, rows=1_281_167):
 
 
 def captioner(folder, steps=50):
-    from mindgloss.caption import fitting
-    from mindgloss.caption.params import ConsensusParams
+    from mindgloss.captioning import fitting
+    from mindgloss.captioning.params import ConsensusParams
 
     ids = np.repeat(generated_features(folder / "f", 83_000, 4096), 5)[: 414_113 + 500]
     texts = [" ".join(f"w{n}" for n in row) for row in rng.zipf(1.2, (len(ids), 11)) % 9000]

@@ -5,7 +5,7 @@ from pathlib import Path
 from mindgloss.brain.decoded import Predictions
 from mindgloss.brain.design import Design
 from mindgloss.brain.recording import Recording
-from mindgloss.caption.models import load_captioner
+from mindgloss.captioning.models import load_captioner
 from mindgloss.core.features import read_features
 from mindgloss.core.tables import read_table, write_table
 from mindgloss.joint.brain_caption import evaluate

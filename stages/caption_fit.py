@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from mindgloss.caption.fitting import fit_captioner
-from mindgloss.caption.params import CaptionerParams
+from mindgloss.captioning.fitting import fit_captioner
+from mindgloss.captioning.params import CaptionerParams
 from mindgloss.core.files import atomic
 from mindgloss.core.tables import read_table
 from stages.common import resumable, run, setting

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from mindgloss.caption.evaluation import evaluate
-from mindgloss.caption.models import load_captioner
+from mindgloss.captioning.evaluation import evaluate
+from mindgloss.captioning.models import load_captioner
 from mindgloss.core.tables import read_header, read_table, write_table
 from stages.common import run, write_metrics
 

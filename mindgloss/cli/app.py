@@ -169,8 +169,8 @@ def score_captions(
     meteor: Annotated[bool, Option("--meteor", help="Add METEOR, which needs Java and the meteor extra.")] = False,
 ) -> None:
     """Print BLEU-1 to 4, ROUGE-L and CIDEr-D as pycocoevalcap computes them."""
-    from mindgloss.caption import scores
-    from mindgloss.caption.meteor import meteor as meteor_score
+    from mindgloss.captioning import scores
+    from mindgloss.captioning.meteor import meteor as meteor_score
     from mindgloss.datasets.coco import paired
 
     pairs = paired(results, references, subset)

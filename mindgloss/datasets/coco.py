@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from mindgloss.caption.ptb import MAX_CHARACTERS
+from mindgloss.captioning.ptb import MAX_CHARACTERS
 from mindgloss.core.errors import InputError, blaming, listed
 from mindgloss.core.files import parse_json, read_json
 from mindgloss.core.schema import Inside, Schema

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from mindgloss.brain.decoded import Predictions
-from mindgloss.caption.models import Captioner
-from mindgloss.caption.scores import score_captions
+from mindgloss.captioning.models import Captioner
+from mindgloss.captioning.scores import score_captions
 from mindgloss.core.errors import InputError
 from mindgloss.core.features import check_same_origin
 from mindgloss.core.intervals import estimate

@@ -86,7 +86,7 @@ class Study:
 
     def caption(self, source: str | PathLike[str], model: str | None = None, skip_bad: bool = False) -> list[Result]:
         """Each picture's three best captions."""
-        from mindgloss.caption.models import load_captioner
+        from mindgloss.captioning.models import load_captioner
 
         name = _chosen(model, self.settings.caption.default, self.settings.caption.models, "captioner")
         captioner = load_captioner(self.models / "caption" / name)
@@ -107,7 +107,7 @@ class Study:
         """Captions and nouns for each row of (trials, voxels), prepared as the study's own responses were."""
         from mindgloss.brain.decoders.base import Decoder
         from mindgloss.brain.recording import Recording, aligned, as_trained, read_matrix
-        from mindgloss.caption.models import load_captioner
+        from mindgloss.captioning.models import load_captioner
         from mindgloss.joint.naming import Namer
 
         s = self.settings

@@ -10,7 +10,7 @@ from pydantic import Field, NonNegativeInt
 from mindgloss.brain.decoders.params import DecoderParams
 from mindgloss.brain.encoding_params import EncodingParams
 from mindgloss.brain.splits import SplitParams
-from mindgloss.caption.params import CaptionerParams
+from mindgloss.captioning.params import CaptionerParams
 from mindgloss.core.errors import InputError, listed
 from mindgloss.core.schema import Schema, read_params, validated
 from mindgloss.datasets.coco import CaptionFile, CaptionSetParams

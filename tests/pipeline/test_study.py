@@ -18,7 +18,7 @@ from stages import common
 from tests.helpers import photo
 from tests.pipeline.tools import ROOT, edit_params, sh
 
-LAYERS = [["core"], ["vision", "words"], ["zeroshot", "caption", "brain"], ["joint", "datasets"]]
+LAYERS = [["core"], ["vision", "words"], ["zeroshot", "captioning", "brain"], ["joint", "datasets"]]
 
 
 def test_dvc_yaml_lists_exactly_the_code_that_each_stage_imports():

@@ -105,7 +105,7 @@ def test_experiments(copy):
 
 
 def test_code_makes_only_its_importers_stale(copy):
-    with (copy / "mindgloss/caption/search.py").open("a") as file:
+    with (copy / "mindgloss/captioning/search.py").open("a") as file:
         file.write("# changed\n")
     assert set(json.loads(sh(copy, "dvc", "status", "--json").stdout)) == CAPTION_STAGES - {"check", "report"}
 

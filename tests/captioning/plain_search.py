@@ -1,6 +1,6 @@
 import torch
 
-from mindgloss.caption.vocabulary import END, UNKNOWN
+from mindgloss.captioning.vocabulary import END, UNKNOWN
 
 
 @torch.no_grad()

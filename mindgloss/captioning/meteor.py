@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Sequence
 from importlib.util import find_spec
 
-from mindgloss.caption.ptb import ptb_tokens
+from mindgloss.captioning.ptb import ptb_tokens
 from mindgloss.core.errors import InputError
 
 

@@ -8,8 +8,8 @@ from pycocoevalcap.bleu.bleu import Bleu
 from pycocoevalcap.cider.cider import Cider
 from pycocoevalcap.rouge.rouge import Rouge
 
-from mindgloss.caption.ptb import ptb_tokens
-from mindgloss.caption.scores import score_captions
+from mindgloss.captioning.ptb import ptb_tokens
+from mindgloss.captioning.scores import score_captions
 from mindgloss.core.errors import InputError
 from mindgloss.datasets.coco import paired
 

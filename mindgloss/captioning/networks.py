@@ -5,7 +5,7 @@ from contextlib import nullcontext
 import torch
 from torch import Tensor, nn
 
-from mindgloss.caption.vocabulary import END, PAD
+from mindgloss.captioning.vocabulary import END, PAD
 
 State = tuple[Tensor, ...]  # each (captions, ...): hidden, cell, then whatever the picture adds
 

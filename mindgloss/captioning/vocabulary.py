@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from mindgloss.caption.ptb import ptb_tokens
+from mindgloss.captioning.ptb import ptb_tokens
 
 END, UNKNOWN = 0, 1  # END also starts a caption
 PAD = -100  # what PyTorch's losses ignore

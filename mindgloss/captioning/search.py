@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor
 
-from mindgloss.caption.networks import Nic
-from mindgloss.caption.vocabulary import END, UNKNOWN
+from mindgloss.captioning.networks import Nic
+from mindgloss.captioning.vocabulary import END, UNKNOWN
 
 
 def _allowed(log_probs: Tensor, step: int) -> Tensor:

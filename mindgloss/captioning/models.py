@@ -8,13 +8,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from mindgloss.caption.consensus import Judge
-from mindgloss.caption.denoising import FIT_ROWS, Denoiser, with_noise
-from mindgloss.caption.networks import Guided, Nic
-from mindgloss.caption.params import CaptionerParams, ConsensusParams
-from mindgloss.caption.retrieval import Neighbours
-from mindgloss.caption.search import beam_search, sample
-from mindgloss.caption.vocabulary import Vocabulary, plain
+from mindgloss.captioning.consensus import Judge
+from mindgloss.captioning.denoising import FIT_ROWS, Denoiser, with_noise
+from mindgloss.captioning.networks import Guided, Nic
+from mindgloss.captioning.params import CaptionerParams, ConsensusParams
+from mindgloss.captioning.retrieval import Neighbours
+from mindgloss.captioning.search import beam_search, sample
+from mindgloss.captioning.vocabulary import Vocabulary, plain
 from mindgloss.core.devices import devices, mixed_precision
 from mindgloss.core.features import BLOCK, Origin
 from mindgloss.core.progress import track

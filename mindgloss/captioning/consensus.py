@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from mindgloss.caption.ngrams import Ngrams
-from mindgloss.caption.ptb import ptb_tokens
-from mindgloss.caption.scores import cider_vectors, length_penalty
+from mindgloss.captioning.ngrams import Ngrams
+from mindgloss.captioning.ptb import ptb_tokens
+from mindgloss.captioning.scores import cider_vectors, length_penalty
 
 IDF_PICTURES = 5000  # enough to tell common n-grams from telling ones
 

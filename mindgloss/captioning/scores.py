@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from mindgloss.caption.ngrams import ORDERS, Ngrams
-from mindgloss.caption.ptb import ptb_tokens
+from mindgloss.captioning.ngrams import ORDERS, Ngrams
+from mindgloss.captioning.ptb import ptb_tokens
 
 Scores = dict[str, float | None]
 

@@ -5,10 +5,10 @@ from pathlib import Path
 import pandas as pd
 import torch
 
-from mindgloss.caption.models import CAPTIONERS, Captioner
-from mindgloss.caption.params import CaptionerParams
-from mindgloss.caption.scores import score_captions
-from mindgloss.caption.vocabulary import Vocabulary
+from mindgloss.captioning.models import CAPTIONERS, Captioner
+from mindgloss.captioning.params import CaptionerParams
+from mindgloss.captioning.scores import score_captions
+from mindgloss.captioning.vocabulary import Vocabulary
 from mindgloss.core.devices import devices
 from mindgloss.core.features import origin_of, read_features
 from mindgloss.core.training import History, train

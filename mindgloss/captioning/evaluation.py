@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 import torch
 
-from mindgloss.caption.consensus import Judge
-from mindgloss.caption.denoising import with_noise
-from mindgloss.caption.models import Captioner
-from mindgloss.caption.scores import score_captions
-from mindgloss.caption.vocabulary import plain
+from mindgloss.captioning.consensus import Judge
+from mindgloss.captioning.denoising import with_noise
+from mindgloss.captioning.models import Captioner
+from mindgloss.captioning.scores import score_captions
+from mindgloss.captioning.vocabulary import plain
 from mindgloss.core.features import BLOCK, check_same_origin, feature_blocks, origin_of, read_features
 from mindgloss.core.intervals import estimate
 from mindgloss.core.ranking import unit

@@ -3,16 +3,16 @@ import pandas as pd
 import pytest
 import torch
 
-from mindgloss.caption.consensus import Judge
-from mindgloss.caption.denoising import with_noise
-from mindgloss.caption.evaluation import evaluate
-from mindgloss.caption.fitting import fit_captioner
-from mindgloss.caption.models import load_captioner
-from mindgloss.caption.networks import Guided, Nic
-from mindgloss.caption.params import ConsensusParams, NicParams
-from mindgloss.caption.search import beam_search, sample
-from mindgloss.caption.vocabulary import END, PAD
-from tests.caption.plain_search import plain_beam_search
+from mindgloss.captioning.consensus import Judge
+from mindgloss.captioning.denoising import with_noise
+from mindgloss.captioning.evaluation import evaluate
+from mindgloss.captioning.fitting import fit_captioner
+from mindgloss.captioning.models import load_captioner
+from mindgloss.captioning.networks import Guided, Nic
+from mindgloss.captioning.params import ConsensusParams, NicParams
+from mindgloss.captioning.search import beam_search, sample
+from mindgloss.captioning.vocabulary import END, PAD
+from tests.captioning.plain_search import plain_beam_search
 from tests.helpers import details, feature_file
 
 SMALL = {"dataset": "", "backbone": "", "hidden": 32, "lr": 0.01, "epochs": 25, "batch": 32, "min_count": 1}
