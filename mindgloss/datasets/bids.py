@@ -10,6 +10,7 @@ from mindgloss.brain.recording import Recording
 from mindgloss.brain.timeseries import trial_responses
 from mindgloss.brain.volumes import Mask, header_tr, union
 from mindgloss.core.errors import InputError, listed
+from mindgloss.core.files import downloaded
 from mindgloss.core.progress import track
 from mindgloss.core.sheets import numbers, read_sheet
 from mindgloss.datasets.bids_layout import BOLD, CONFOUNDS, MASKS, Key, anatomy, entities, find_runs, run_name, sidecar
@@ -85,6 +86,15 @@ def run_clock(bold: Path, events: Path, params: BidsStudy) -> tuple[float, float
         raise InputError(f"{bold}: its TR is {tr or 'stated nowhere'}; give RepetitionTime, in seconds, in a sidecar")
     reference = fields.get("StartTime", 0) if params.slice_time_ref is None else params.slice_time_ref * tr
     return tr, reference + params.dropped_volumes * tr
+
+
+def planned_bids_trials(params: BidsStudy) -> pd.DataFrame:
+    """Every run's events, after a check of its files and its clock."""
+    trials = []
+    for key, (events, bold, _) in paired_runs(params).items():
+        run_clock(downloaded(bold), events, params)
+        trials.append(read_events(events, params.stimulus_column).assign(run=run_name(key)))
+    return pd.concat(trials)
 
 
 def read_bids(params: BidsStudy) -> Recording:

@@ -10,7 +10,7 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_score
 from mindgloss.brain.timing import volume_at
 from mindgloss.brain.volumes import Mask
 from mindgloss.core.errors import InputError
-from mindgloss.datasets.studies import read_study
+from mindgloss.datasets.studies import planned_trials, read_study
 from mindgloss.datasets.study_params import BidsStudy
 
 AFFINE = np.diag([2.0, 2, 2, 1])
@@ -45,6 +45,11 @@ def read(root, **more):
 
 def volumes_taken(root, **more):
     return (read(root, **more).responses[:2, 0] + 14.5).tolist()  # a run is centred
+
+
+def test_planned_trials_are_those_that_are_read(root):
+    params = BidsStudy(form="bids", path=root, subject="01", task="x", derivatives=None)
+    assert planned_trials(params).equals(read(root).trials)
 
 
 def test_onsets_are_rounded():
