@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from os import PathLike
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -76,9 +77,20 @@ def by_file_name(document: Any, source: object) -> Captions:
     return {names[id]: texts for id, texts in captions.items()}
 
 
-def paired(results: Path, references: Path, subset: bool = False) -> tuple[list[str], list[list[str]]]:
-    """Each picture's one result with its references. With `subset`, pictures may lack a result."""
-    ours, theirs = (by_id(read_json(path), path) for path in (results, references))
+def _opened(captions: Any, argument: str) -> tuple[Captions, object]:
+    """The captions of a file or a document, and what to call it in a message."""
+    if isinstance(captions, str | PathLike):
+        return by_id(read_json(Path(captions)), captions), captions
+    return by_id(captions, argument), argument
+
+
+def paired(results: Any, references: Any, subset: bool = False) -> tuple[list[str], list[list[str]]]:
+    """Each picture's one result with its references. With `subset`, pictures may lack a result.
+
+    `results` and `references` are paths of JSON files, or documents that `by_id` takes.
+    """
+    ours, results = _opened(results, "results")
+    theirs, references = _opened(references, "references")
     faults = {
         "missing": [] if subset else sorted(theirs.keys() - ours.keys()),
         "extra": sorted(ours.keys() - theirs.keys()),
