@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import asdict
+from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,9 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 from timm.data import resolve_model_data_config
+from timm.models import get_pretrained_cfg
 
-from mindgloss.core.errors import InputError, blaming
+from mindgloss.core.errors import InputError, blaming, listed
 from mindgloss.core.features import Origin, check_same_origin
 from mindgloss.core.files import file_digest
 from mindgloss.vision.decoding import Preprocessing
@@ -22,6 +24,8 @@ ALIASES = {name: f"{name}.tv_in1k" for name in ("resnet50", "resnet101", "resnet
 
 
 class Backbone:
+    """A network in evaluation mode, and the preprocessing that its weights were validated with."""
+
     def __init__(self, params: BackboneParams) -> None:
         self.params = params
         self.network = _load(params).eval().requires_grad_(False)
@@ -36,6 +40,7 @@ class Backbone:
         )
 
     def origin(self) -> Origin:
+        """What identifies this network's features, stored with them and with every model."""
         weights = hashlib.sha256()
         for value in self.network.state_dict().values():
             weights.update(value.contiguous().numpy().data)
@@ -51,7 +56,10 @@ class Backbone:
         """The ILSVRC2012 wnids, and the last layer's weights for them: (1000, width)."""
         head = self.network.get_classifier()
         if self.network.num_classes != 1000 or not hasattr(head, "weight"):
-            raise InputError(f"{self.params.model} has no classifier for the 1000 ILSVRC2012 classes")
+            raise InputError(
+                f"{self.params.model} has no classifier for the 1000 ILSVRC2012 classes; "
+                "set classifier_weight to 0 and picture_weight to 1"
+            )
         return ilsvrc_wnids(), head.weight.flatten(1).numpy()
 
 
@@ -59,9 +67,45 @@ def backbone_of(origin: Origin) -> Backbone:
     """The backbone that made a model's features, without any further layers."""
     if "backbone" not in origin:
         raise InputError(f"the features come from {origin['name']}, not from a network that can be run here")
-    backbone = Backbone(BackboneParams.model_validate(origin["backbone"] | {"layers": ()}))
+    settings = origin["backbone"] | {"layers": ()}
+    if settings["precision"] not in ("float32", "int8"):
+        settings["precision"] = "auto"  # this machine may lack the 16-bit type that the other had
+    backbone = Backbone(BackboneParams.model_validate(settings))
     check_same_origin(origin, backbone.origin(), "backbone")
     return backbone
+
+
+def check_backbone(params: BackboneParams) -> None:
+    """Refuse a wrong network, weights tag or layer, without weights or pictures.
+
+    A network that timm's own list does not hold (`hf-hub:...`) is known only once it is fetched.
+    """
+    name = ALIASES.get(params.model, params.model)
+    if ":" in name:
+        return
+    if not timm.is_model(name):
+        similar = get_close_matches(name, timm.list_models())
+        hint = f"; did you mean {listed(similar)}?" if similar else ""
+        raise InputError(f"timm has no model {name}{hint}")
+    try:
+        config = get_pretrained_cfg(name)
+    except RuntimeError:  # timm's answer to an unknown tag
+        architecture = name.partition(".")[0]
+        published = listed(timm.list_pretrained(f"{architecture}.*"), 30)
+        raise InputError(f"timm has no weights {name}; it has {published or 'none'}") from None
+    if params.weights == "pretrained" and not (config and config.has_weights):
+        raise InputError(f"timm has no pretrained weights for {name}; give a weights file")
+    if params.layers:
+        with torch.device("meta"):  # shapes only, so that the largest network takes no memory
+            check_layers(timm.create_model(name), params)
+
+
+def check_layers(network: torch.nn.Module, params: BackboneParams) -> None:
+    """Refuse the names in `params.layers` that are not modules of the network."""
+    modules = [name for name, _ in network.named_modules() if name]
+    if unknown := [layer for layer in params.layers if layer not in modules]:
+        outer = [name for name in modules if name.count(".") < 2]
+        raise InputError(f"{params.model} has no layer {listed(unknown)}; it has {listed(outer, 60)}")
 
 
 def _load(params: BackboneParams) -> Any:

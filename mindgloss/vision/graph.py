@@ -8,8 +8,8 @@ from timm.models import VGG, create_feature_extractor
 from torch import Tensor, fx, nn
 from torch.fx.experimental.optimization import fuse
 
-from mindgloss.core.errors import InputError, blaming, listed
-from mindgloss.vision.backbones import Backbone
+from mindgloss.core.errors import blaming
+from mindgloss.vision.backbones import Backbone, check_layers
 
 
 def pooled(activity: Tensor, grid: int) -> Tensor:
@@ -27,10 +27,7 @@ def traced(backbone: Backbone) -> fx.GraphModule:
     network.reset_classifier(0)
     if isinstance(network, VGG):  # timm's tracer does not look inside this block, which holds fc6 and fc7
         network.pre_logits = nn.Sequential(OrderedDict(network.pre_logits.named_children()))  # type: ignore[assignment]
-    modules = dict(network.named_modules())
-    if unknown := [layer for layer in backbone.params.layers if layer not in modules]:
-        known = [name for name in modules if name and name.count(".") < 2]
-        raise InputError(f"{backbone.params.model} has no layer {listed(unknown)}; it has {listed(known, 60)}")
+    check_layers(network, backbone.params)
     wanted = {f"net.{layer}": layer for layer in backbone.params.layers} | {"last": "feature"}
     whole = nn.Sequential(OrderedDict(net=network, last=nn.Identity())).eval()
     with blaming(f"backbone {backbone.params.model}", ValueError):

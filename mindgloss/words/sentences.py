@@ -17,6 +17,18 @@ from mindgloss.core.stored import cached_array
 BATCH = 64
 
 
+def check_encoder_name(name: str) -> None:
+    """Refuse what is neither a folder nor shaped like a name on the Hugging Face Hub.
+
+    Whether the Hub has that name is not asked, so that this works offline.
+    """
+    from huggingface_hub.utils import validate_repo_id
+
+    if not Path(name).is_dir():
+        with blaming(f"sentence encoder {name}: neither a folder nor a model's name", ValueError):
+            validate_repo_id(name)
+
+
 @lru_cache(maxsize=4)
 def _load(name: str) -> Any:
     # Seconds to import, and not needed once the vectors are cached.

@@ -7,12 +7,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from mindgloss.core.errors import InputError, listed
+from mindgloss.core.errors import InputError
 from mindgloss.core.ranking import rank_truth
 from mindgloss.core.training import History, best_epoch, to_arrays, to_tensors, train
 from mindgloss.words.dictionary import Noun
 from mindgloss.words.lexicon import Lexicon
-from mindgloss.zeroshot.encoders import ENCODERS, Words, two_layers
+from mindgloss.zeroshot.encoders import Words, encoder_class, two_layers
 from mindgloss.zeroshot.model import ZeroShotModel
 from mindgloss.zeroshot.params import DemParams
 from mindgloss.zeroshot.seen import SeenClasses
@@ -25,9 +25,7 @@ class Map(nn.Module):
 
     def __init__(self, params: DemParams, dimensions: int, width: int) -> None:
         super().__init__()
-        if params.encoder not in ENCODERS:
-            raise InputError(f"there is no encoder {params.encoder}; there are {listed(ENCODERS, 30)}")
-        self.phi = ENCODERS[params.encoder](dimensions, params.inner)
+        self.phi = encoder_class(params.encoder)(dimensions, params.inner)
         self.layers = two_layers(self.phi.width, params.hidden, width)
         self.penalty = params.penalty
         with torch.no_grad():  # an output that starts below zero for every class would never learn

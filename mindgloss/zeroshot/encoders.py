@@ -7,11 +7,15 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from mindgloss.core.errors import InputError, listed
+from mindgloss.core.plugins import load_plugin
 from mindgloss.words.dictionary import Noun
 from mindgloss.words.vectors import WordVectors
 
 
 class Words(NamedTuple):
+    """The word vectors of some classes' names and definitions."""
+
     name: Tensor  # (classes, dimensions): n, the mean of all words in the lemmas
     definition: Tensor  # (classes, longest, dimensions): v(g_1) .. v(g_L), then padding
     mask: Tensor  # (classes, longest): False on padding
@@ -27,13 +31,16 @@ class Words(NamedTuple):
         return cls(*map(torch.from_numpy, (name, definition, mask)))
 
     def take(self, rows: Tensor) -> "Words":
+        """Some of the classes, without needless padding."""
         longest = max(1, int(self.mask[rows].sum(1).max()))
         return Words(self.name[rows], self.definition[rows, :longest], self.mask[rows, :longest])
 
     def weighted(self, weights: Tensor) -> Tensor:
+        """(classes, dimensions): the definition's vectors summed with (classes, longest) weights."""
         return torch.einsum("cl,cld->cd", weights * self.mask, self.definition)
 
     def mean(self) -> Tensor:
+        """(classes, dimensions): the mean vector of each definition."""
         return self.weighted(1 / self.mask.sum(1, keepdim=True).clamp(min=1))
 
 
@@ -43,7 +50,10 @@ def two_layers(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
 
 
 class Encoder(nn.Module):
-    """`width` is the length of phi."""
+    """phi: `forward(words)` gives (classes, width).
+
+    `dimensions` is the length of a word vector, and `inner` the width of the encoder's own layers.
+    """
 
     def __init__(self, dimensions: int, inner: int) -> None:
         super().__init__()
@@ -51,16 +61,22 @@ class Encoder(nn.Module):
 
 
 class NameOnly(Encoder):
+    """n"""
+
     def forward(self, words: Words) -> Tensor:
         return words.name
 
 
 class DefinitionOnly(Encoder):
+    """mean v(g)"""
+
     def forward(self, words: Words) -> Tensor:
         return words.mean()
 
 
 class SimpleAverage(Encoder):
+    """[n; mean v(g)]"""
+
     def __init__(self, dimensions: int, inner: int) -> None:
         super().__init__(2 * dimensions, inner)
 
@@ -69,6 +85,8 @@ class SimpleAverage(Encoder):
 
 
 class DeepAverage(Encoder):
+    """[n; Wb ReLU(Wa mean v(g))]"""
+
     def __init__(self, dimensions: int, inner: int) -> None:
         super().__init__(2 * dimensions, inner)
         self.deep = two_layers(dimensions, inner, dimensions)
@@ -78,6 +96,8 @@ class DeepAverage(Encoder):
 
 
 class Attention(Encoder):
+    """[n; sum a_i v(g_i)], where a is the softmax of Wb ReLU(Wa [n; v(g_i)])"""
+
     def __init__(self, dimensions: int, inner: int) -> None:
         super().__init__(2 * dimensions, inner)
         self.score = two_layers(2 * dimensions, inner, 1)
@@ -90,14 +110,20 @@ class Attention(Encoder):
 
 
 class Lstm(Encoder):
+    """[n; an LSTM's last state after v(g_1) .. v(g_L)]"""
+
     def __init__(self, dimensions: int, inner: int) -> None:
         super().__init__(dimensions + inner, inner)
         self.lstm = nn.LSTM(dimensions, inner, batch_first=True)
 
     def forward(self, words: Words) -> Tensor:
         lengths = words.mask.sum(1)
-        packed = nn.utils.rnn.pack_padded_sequence(words.definition, lengths.clamp(min=1).cpu(), True, False)
-        return torch.cat([words.name, self.lstm(packed)[1][0][0] * (lengths > 0)[:, None]], 1)
+        packed = nn.utils.rnn.pack_padded_sequence(
+            words.definition, lengths.clamp(min=1).cpu(), batch_first=True, enforce_sorted=False
+        )
+        _, (hidden, _) = self.lstm(packed)  # (1, classes, inner)
+        has_words = (lengths > 0)[:, None]
+        return torch.cat([words.name, hidden[0] * has_words], 1)
 
 
 ENCODERS: dict[str, type[Encoder]] = {
@@ -108,3 +134,13 @@ ENCODERS: dict[str, type[Encoder]] = {
     "attention": Attention,
     "lstm": Lstm,
 }
+
+
+def encoder_class(name: str) -> type[Encoder]:
+    """One of the paper's encoders, or else the class `Encoder` of `plugins/<name>.py`."""
+    if name in ENCODERS:
+        return ENCODERS[name]
+    try:
+        return load_plugin(name, "Encoder")
+    except InputError as fault:
+        raise InputError(f"{fault}; the built-in encoders are {listed(ENCODERS)}") from None
