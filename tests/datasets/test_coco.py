@@ -1,20 +1,22 @@
 import json
 import zipfile
+from contextlib import chdir
 
 import pandas as pd
 import pytest
 
 from mindgloss.core.errors import InputError
+from mindgloss.core.tables import read_header, read_table, write_table
+from mindgloss.datasets.caption_leaks import without_stimuli
 from mindgloss.datasets.coco import (
     CaptionFile,
     CaptionSetParams,
     paired,
     read_caption_set,
     stimulus_captions,
-    without_stimuli,
 )
-from mindgloss.datasets.own_features import OwnFeatures, read_own_features
 from mindgloss.vision.sources import Source
+from stages import captions as captions_stage
 
 FILES = {split: f"annotations_trainval2014.zip/annotations/captions_{split}2014.json" for split in ("train", "val")}
 
@@ -99,20 +101,45 @@ def test_bad_results_are_refused(tmp_path, results, message):
         pair(tmp_path, results)
 
 
-def test_own_features_in_each_form(tmp_path):
-    (tmp_path / "a.csv").write_text("ID;f1;f2\nx.jpg;0,5;1\ny.jpg;2;3\n")
-    pd.DataFrame({"id": ["x.jpg", "y.jpg"], "feature": [[0.5, 1], [2, 3]]}).to_parquet(tmp_path / "b.parquet")
-    for file in ("a.csv", "b.parquet"):
-        table, _ = read_own_features(OwnFeatures(path=tmp_path / file, pictures="", backbone="mine"))
-        assert table.to_pydict() == {"id": ["x.jpg", "y.jpg"], "feature": [[0.5, 1], [2, 3]]}
-    (tmp_path / "a.csv").write_text("id,f\nx,1\nx,2\n")
-    with pytest.raises(InputError, match="repeated ids: x"):
-        read_own_features(OwnFeatures(path=tmp_path / "a.csv", pictures="", backbone="mine"))
-
-
 def test_a_stimulus_never_gets_a_namesakes_captions(tmp_path):
     (path := tmp_path / "captions.json").write_text('{"cat/1.jpg": "a cat", "dog/1.jpg": "a dog"}')
     found = stimulus_captions(CaptionFile(path=path), ["cat/1", "stimuli/dog/1.jpg", "scene/1.jpg"])
     assert found == {"cat/1": ["a cat"], "stimuli/dog/1.jpg": ["a dog"]}
     with pytest.raises(InputError, match="more than one"):
         stimulus_captions(CaptionFile(path=path), ["1.jpg"])
+
+
+def test_documents_in_memory_are_paired():
+    assert paired([{"image_id": 7, "caption": "x"}], {"7": ("a", "b")}) == (["x"], [["a", "b"]])
+    with pytest.raises(InputError, match="results against references: 1 missing"):
+        paired({7: "x"}, {7: "a", 8: "b"})
+
+
+def run_stage(folder, splits, hashes, brain=None):
+    """The captions stage on a set with these names in each split; the table that it writes."""
+    for split, names in splits.items():
+        (folder / f"{split}.json").write_text(json.dumps(dict.fromkeys(names, "a caption")))
+    params = {"caption": {"datasets": {"set": {"path": ".", **{split: f"{split}.json" for split in splits}}}}}
+    (folder / "params.yaml").write_text(json.dumps(params | ({"brain": brain} if brain else {})))
+    write_table(pd.DataFrame({"id": list(hashes), "hash": list(hashes.values())}), folder / "set/index.parquet")
+    with chdir(folder):
+        captions_stage.main("set", folder, folder / "out.parquet")
+    return folder / "out.parquet"
+
+
+def test_a_picture_under_two_names_or_spellings_is_in_one_split(tmp_path):
+    splits = {"train": ["a.jpg", "b.jpg", "./c.jpg", "d.jpg"], "val": ["e.jpg", "f.jpg"], "test": ["C.JPG", "g.jpg"]}
+    hashes = {f"{name}.jpg": hash for name, hash in zip("abcdefg", "1234542", strict=True)}
+    out = run_stage(tmp_path, splits, hashes)
+    kept = read_table(out).groupby("split")["id"].agg(list).to_dict()
+    assert kept == {"train": ["a.jpg"], "val": ["e.jpg", "f.jpg"], "test": ["c.jpg", "g.jpg"]}
+    assert read_header(out) == {"stimuli_left_out": 0, "copies_left_out": 3}
+
+
+@pytest.mark.parametrize("brain", [None, {"studies": {}}, {"studies": {"texts": {"pictures": None}, "more": {}}}])
+def test_a_set_without_copies_is_stored_with_nothing_added(tmp_path, brain):
+    splits = {"train": ["a"], "val": ["b"], "test": ["c"]}
+    out = run_stage(tmp_path, splits, {name: name for name in "abc"}, brain)
+    table = pd.DataFrame({"id": list("abc"), "split": list(splits), "caption": "a caption"})
+    write_table(table, tmp_path / "expected.parquet", stimuli_left_out=0)
+    assert out.read_bytes() == (tmp_path / "expected.parquet").read_bytes()
