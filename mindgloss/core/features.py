@@ -1,6 +1,7 @@
 """Feature tables: `id`, `feature`, and a column for each further layer."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -11,19 +12,34 @@ import pyarrow.parquet as pq
 
 from mindgloss.core.errors import InputError, listed
 from mindgloss.core.files import atomic
-from mindgloss.core.tables import read_header, with_header
+from mindgloss.core.tables import header_metadata, read_header
 
 # What made the features: the backbone's settings, its preprocessing and a hash of its weights.
 Origin = dict[str, Any]
 BLOCK = 4096  # rows in memory at a time
 
 
-def feature_table(ids: Sequence[str], layers: Mapping[str, np.ndarray]) -> pa.Table:
+def feature_table(ids: Sequence[str], layers: Mapping[str, np.ndarray], precision: str | None = None) -> pa.Table:
+    """A table from (pictures, width) arrays, which notes the `precision` they were computed in."""
     columns = {
         name: pa.FixedSizeListArray.from_arrays(values.astype(np.float32, copy=False).ravel(), values.shape[1])
         for name, values in layers.items()
     }
-    return pa.table({"id": pa.array(ids, pa.string()), **columns})
+    metadata = {"precision": precision} if precision else None
+    return pa.table({"id": pa.array(ids, pa.string()), **columns}, metadata=metadata)
+
+
+def precisions_of(table: pa.Table) -> set[str]:
+    """What `feature_table` noted. Devices that differ are joined as in "bfloat16+float32"."""
+    noted = (table.schema.metadata or {}).get(b"precision")
+    return set(noted.decode().split("+")) if noted else set()
+
+
+def as_computed(origin: Origin, precisions: set[str]) -> Origin:
+    """The origin with the precision that ran in place of the one that was asked for."""
+    if not precisions:
+        return origin
+    return origin | {"backbone": origin["backbone"] | {"precision": "+".join(sorted(precisions))}}
 
 
 def write_features(tables: Iterable[pa.Table], path: Path, origin: Origin) -> None:
@@ -31,27 +47,34 @@ def write_features(tables: Iterable[pa.Table], path: Path, origin: Origin) -> No
     blocks = iter(tables)
     with atomic(path) as draft:
         first = next(blocks)
-        schema = with_header(first.schema, {"origin": origin})
+        precisions = precisions_of(first)
+        header = header_metadata({"origin": as_computed(origin, precisions)})
+        schema = first.schema.with_metadata(header)
         with pq.ParquetWriter(draft, schema, use_dictionary=False, write_statistics=False) as writer:
-            writer.write_table(first, BLOCK)
-            for block in blocks:
+            for block in chain([first], blocks):
                 writer.write_table(block, BLOCK)
+                precisions |= precisions_of(block)  # a cluster's workers may differ
+            writer.add_key_value_metadata(header_metadata({"origin": as_computed(origin, precisions)}))
 
 
 def origin_of(path: Path) -> Origin:
+    """What made a file's features."""
     return read_header(path)["origin"]
 
 
 def layers_of(path: Path) -> list[str]:
+    """A file's columns of features: `feature`, then the further layers."""
     return pq.read_schema(path).names[1:]
 
 
 def matrix(column: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    """A column of features as (pictures, width)."""
     values = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
     return values.flatten().to_numpy().reshape(len(values), values.type.list_size)
 
 
 def feature_blocks(path: Path, layer: str = "feature") -> Iterator[tuple[list[str], np.ndarray]]:
+    """Ids with their (pictures, width) features, at most `BLOCK` pictures at a time."""
     read_header(path)
     with pq.ParquetFile(path, pre_buffer=False) as file:
         for group in range(file.num_row_groups):

@@ -9,15 +9,14 @@ from pathlib import Path
 import numpy as np
 import torch
 from safetensors import safe_open
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from mindgloss.core.devices import mixed_precision
 from mindgloss.core.errors import InputError
-from mindgloss.core.files import atomic
 from mindgloss.core.progress import track
 from mindgloss.core.schedule import Schedule
-from mindgloss.core.stored import Arrays
+from mindgloss.core.stored import Arrays, save_arrays
 
 History = list[dict[str, float]]  # epoch, loss and, where it was taken, validation
 OPTIMISERS = {"adam": torch.optim.Adam, "adamw": torch.optim.AdamW, "sgd": torch.optim.SGD}
@@ -92,6 +91,7 @@ def _epoch(
 
 
 def best_epoch(history: History) -> int:
+    """The epoch with the highest validation score, or the last if none was taken."""
     validated = [entry for entry in history if "validation" in entry]
     return int(max(validated, key=lambda entry: entry["validation"])["epoch"]) if validated else len(history)
 
@@ -101,8 +101,8 @@ def _save(
 ) -> None:
     parts = {"model": model.state_dict(), "best": best, **optimiser.state_dict()["state"]}
     tensors = {f"{part}/{name}": value for part, values in parts.items() for name, value in values.items()}
-    with atomic(path) as draft:
-        save_file({name: value.cpu() for name, value in tensors.items()}, draft, {"history": json.dumps(history)})
+    arrays = {name: value.cpu().numpy() for name, value in tensors.items()}
+    save_arrays(arrays, path, {"history": json.dumps(history)})
 
 
 def _resume(path: Path, model: nn.Module, optimiser: torch.optim.Optimizer) -> tuple[History, dict[str, Tensor]]:
@@ -118,8 +118,10 @@ def _resume(path: Path, model: nn.Module, optimiser: torch.optim.Optimizer) -> t
 
 
 def to_arrays(model: nn.Module) -> Arrays:
+    """A network's weights and buffers, for storing."""
     return {name: value.cpu().numpy() for name, value in model.state_dict().items()}
 
 
 def to_tensors(arrays: Arrays) -> dict[str, Tensor]:
+    """The inverse of `to_arrays`, for `load_state_dict`."""
     return {name: torch.from_numpy(np.require(value, requirements="W")) for name, value in arrays.items()}

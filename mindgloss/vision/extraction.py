@@ -51,7 +51,8 @@ class Extractor:
                 parts = list(track(in_order(pool, jobs, 2 * self.cores), "Pictures in this shard", len(batches)))
         finally:
             torch.set_num_threads(threads)
-        return feature_table([id for id, _ in shard], concatenated(parts))
+        precision = "+".join({runner.precision for runner in self.runners})
+        return feature_table([id for id, _ in shard], concatenated(parts), precision)
 
     def _run(self, runner: Runner, files: list[tuple[bytes, str]]) -> Layers:
         return runner(np.stack([to_pixels(open_picture(*file), self.backbone.preprocessing) for file in files]))
@@ -97,4 +98,5 @@ def extract(
 
 
 def locally(backbone: Backbone, path: Path, shards: Iterable[Shard]) -> Iterator[pa.Table]:
+    """Each shard's features, made on this machine."""
     return map(partial(Extractor(backbone), Source(path)), shards)

@@ -20,6 +20,8 @@ GPU_BATCH = 128
 
 
 class Runner:
+    """Call it with a batch of pixels; `precision` tells what it computes in."""
+
     def __init__(self, backbone: Backbone, device: torch.device) -> None:
         steps = backbone.preprocessing
         self.device = device
@@ -31,7 +33,8 @@ class Runner:
         dense = max(weight.numel() for weight in self.module.parameters()) > 2**24
         self.batch = GPU_BATCH if device.type == "cuda" else 8 if dense else 2
         x86 = device.type == "cpu" and torch.backends.cpu.get_cpu_capability().startswith("AVX")
-        if backbone.params.precision == "int8":
+        self.quantised = backbone.params.precision == "int8"
+        if self.quantised:
             if not (x86 and torch.cpu._is_vnni_supported()):
                 raise InputError("`precision: int8` needs an x86 CPU with VNNI, and no visible GPU")
             self.module = quantise(self.module, self._normalised(_photographs(steps)))
@@ -40,6 +43,11 @@ class Runner:
             self._try_precision(torch.float16 if device.type == "cuda" else torch.bfloat16, steps.size)
         if x86:
             self.module = fuse_convolutions(self.module)
+
+    @property
+    def precision(self) -> str:
+        """float32, float16, bfloat16 or int8."""
+        return "int8" if self.quantised else str(self.dtype).removeprefix("torch.")
 
     def _try_precision(self, dtype: torch.dtype, size: int) -> None:
         probe, module = _probe(size), self.module

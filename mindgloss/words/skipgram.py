@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 from gensim.models import Word2Vec
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file
 
 from mindgloss.core.errors import InputError
-from mindgloss.core.files import atomic
 from mindgloss.core.progress import track
+from mindgloss.core.stored import save_arrays
 from mindgloss.words.params import SkipGramParams
 from mindgloss.words.vectors import WordVectors
 
@@ -50,8 +50,6 @@ def train_vectors(corpus: Path, params: SkipGramParams, checkpoint: Path | None 
             end_alpha=rates[epoch + 1],
         )
         if checkpoint:
-            with atomic(checkpoint) as draft:
-                save_file(
-                    {"inputs": model.wv.vectors, "outputs": model.syn1neg, "epochs": np.array([epoch + 1])}, draft
-                )
+            state = {"inputs": model.wv.vectors, "outputs": model.syn1neg}
+            save_arrays(state | {"epochs": np.array([epoch + 1])}, checkpoint)
     return WordVectors(model.wv.index_to_key, model.wv.vectors)

@@ -12,10 +12,10 @@ import torch
 from safetensors.torch import save_file
 
 from mindgloss.core.errors import InputError
-from mindgloss.core.features import check_same_origin, matrix
+from mindgloss.core.features import check_same_origin, matrix, origin_of, write_features
 from mindgloss.core.files import file_digest
 from mindgloss.vision import cluster, extraction
-from mindgloss.vision.backbones import Backbone
+from mindgloss.vision.backbones import Backbone, backbone_of
 from mindgloss.vision.extraction import Extractor, extract, locally
 from mindgloss.vision.index import build_index
 from mindgloss.vision.params import BackboneParams
@@ -77,6 +77,18 @@ def test_a_layer_before_an_in_place_relu_keeps_its_negative_values(pictures):
     assert cosines(ours, network.bn1(network.conv1(plain_batch(network))).flatten(1)).min() > 0.9999
     with pytest.raises(InputError, match="no layer fc9; it has conv1"):
         features(Backbone(BackboneParams(**SMALL, layers=["fc9"])), pictures)
+
+
+@pytest.mark.parametrize("asked", ["auto", "float32"])
+def test_the_stored_precision_is_the_one_that_ran(pictures, tmp_path, monkeypatch, asked):
+    monkeypatch.setattr("mindgloss.vision.runner.has_bfloat16", lambda device: True)
+    monkeypatch.setattr("mindgloss.vision.runner.SAFE_COSINE", 0)
+    monkeypatch.setattr("mindgloss.vision.runner.fuse_convolutions", lambda module: module)
+    backbone = Backbone(BackboneParams(**SMALL, precision=asked))
+    write_features([features(backbone, pictures)], tmp_path / "f.parquet", backbone.origin())
+    origin = origin_of(tmp_path / "f.parquet")
+    assert origin["backbone"]["precision"] in {"auto": ["bfloat16", "float16"], "float32": ["float32"]}[asked]
+    assert backbone_of(origin).params.precision == asked
 
 
 def test_batch_size_changes_nothing_and_halves_when_memory_runs_out(rng):
