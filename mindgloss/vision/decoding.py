@@ -8,13 +8,17 @@ from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image, ImageOps
+from PIL.ExifTags import Base as Tag
+from pillow_heif import register_heif_opener
 
 from mindgloss.core.errors import InputError, blaming
 
 MAX_PIXELS = 150_000_000
-FAULTS = (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError)
+OVERSHOOT = 0.1  # past black and white, as resampling leaves in a picture of floats
+FAULTS = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, Image.DecompressionBombError)
 # Pillow warns of large pictures, which have a limit here, and of broken EXIF, which ImageNet holds.
 warnings.filterwarnings("ignore", module="PIL")
+register_heif_opener()
 
 
 @dataclass(frozen=True)
@@ -42,13 +46,35 @@ def open_picture(data: bytes, where: str) -> Image.Image:
             raise InputError(f"{where}: past the limit of {MAX_PIXELS:,} pixels")
         with suppress(struct.error, TypeError):  # from rewriting broken EXIF, once the picture is turned
             ImageOps.exif_transpose(picture, in_place=True)
-        if picture.mode.startswith("I"):  # Pillow would clip 16 bits to white
-            picture = Image.fromarray((np.asarray(picture) / 257).round().clip(0, 255).astype(np.uint8))
-        elif picture.mode == "F" and np.asarray(picture).max() <= 1:
-            picture = picture.point(lambda value: value * 255 + 0.5)
+        if picture.mode.startswith(("I", "F")):  # Pillow would clip these to white
+            picture = _to_8_bits(picture, where)
         if picture.has_transparency_data:
             picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
         return picture if picture.mode == "RGB" else picture.convert("RGB")
+
+
+def _to_8_bits(picture: Image.Image, where: str) -> Image.Image:
+    """A grey picture of more than 8 bits, scaled so that its white becomes 255."""
+    values = np.asarray(picture, np.float32)
+    tags = getattr(picture, "tag_v2", {})  # a TIFF's; other formats are stretched to 16 bits
+    (bits, *_) = tags.get(Tag.BitsPerSample, [16])
+    (stated_white, *_) = tags.get(Tag.MaxSampleValue, [0])
+    if picture.mode == "F" or bits > 16:
+        # Floats and 32-bit integers have no fixed white: take the first usual one that fits.
+        whites = [1, 255, 65535]
+    elif stated_white >= values.max() and stated_white > 255:  # 12 bits stored in 16, say
+        whites = [stated_white]
+    else:
+        whites = [2**bits - 1]
+    fitting = [white for white in whites if values.max() <= (1 + OVERSHOOT) * white]
+    if not fitting or values.min() < -OVERSHOOT * fitting[0]:
+        raise InputError(
+            f"{where}: its values run from {values.min():g} to {values.max():g}, "
+            "so black and white are unknown; save it with 8 or 16 unsigned bits"
+        )
+    grey = (values * (255 / fitting[0])).round().clip(0, 255).astype(np.uint8)
+    zero_is_white = tags.get(Tag.PhotometricInterpretation) == 0
+    return Image.fromarray(255 - grey if zero_is_white else grey)
 
 
 def to_pixels(picture: Image.Image, steps: Preprocessing) -> np.ndarray:

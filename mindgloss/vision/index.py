@@ -5,13 +5,14 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from mindgloss.core.errors import InputError
+from mindgloss.core.errors import InputError, listed
 from mindgloss.core.progress import console, track
 from mindgloss.vision.decoding import open_picture
-from mindgloss.vision.sources import Source
+from mindgloss.vision.sources import UNREADABLE, Source
 
 
 def content_hash(data: bytes) -> str:
+    """Tells a picture from its replacement under the same name."""
     return hashlib.sha256(data).hexdigest()[:32]
 
 
@@ -27,6 +28,8 @@ def build_index(
     rows, skipped = [], []
     for id, label in track(by_folder(source) if labelled is None else labelled, "Indexing pictures"):
         try:
+            if id.lower().endswith(UNREADABLE):
+                raise InputError(f"{source.where(id)}: this format cannot be read; convert it to PNG")
             data = source.read(id)
             if skip_bad:
                 open_picture(data, source.where(id))
@@ -36,6 +39,9 @@ def build_index(
                 raise
             console.print(f"skipped {fault}")
             skipped.append(str(fault))
+    if source.left_out:
+        kinds = listed(f"{ending} ({count})" for ending, count in source.left_out.most_common())
+        console.print(f"{source.path}: left out files that are not named as pictures: {kinds}")
     if not rows:
         raise InputError(f"{source.path}: holds no picture that can be read")
     return pd.DataFrame(rows, columns=["id", "hash", "label"]), skipped

@@ -5,6 +5,7 @@ import os
 import tarfile
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
@@ -15,7 +16,21 @@ from typing import IO
 from mindgloss.core.errors import InputError, blaming
 from mindgloss.core.files import downloaded
 
-PICTURES = (".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".bmp", ".tif", ".tiff", ".gif", ".ppm", ".pgm", ".avif")
+READABLE = tuple(
+    """.jpg .jpeg .jpe .jfif .mpo .png .apng .webp .bmp .dib .tif .tiff .gif .avif .heic .heif .hif
+    .jp2 .j2k .j2c .jpc .jpf .jpx .ppm .pgm .pbm .pnm .pfm .tga .pcx .qoi .sgi""".split()
+)
+# These are listed too, so that they are refused by name rather than passed over.
+UNREADABLE = tuple(
+    """.jxl .jxr .wdp .svg .svgz .eps .psd .xcf .exr .dcm .pct .pict
+    .dng .cr2 .cr3 .crw .nef .nrw .arw .raf .orf .rw2 .pef .srw""".split()
+)
+PICTURES = READABLE + UNREADABLE
+# What commonly lies beside pictures. Files of any other kind are counted in `Source.left_out`.
+COMPANIONS = tuple(
+    """.txt .md .rst .json .jsonl .csv .tsv .xlsx .xml .xmp .yaml .yml .html .log .ini .db .dvc
+    .mat .npy .npz .parquet .py .ipynb .m .sh readme license""".split()
+)
 ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 MAX_NESTING = 3
 MAX_BYTES = 2**30  # of one picture's file
@@ -89,6 +104,7 @@ class Source:
     def __init__(self, path: Path) -> None:
         self.path = downloaded(path)
         self.single = path.is_file() and not path.name.lower().endswith(ARCHIVES)
+        self.left_out: Counter[str] = Counter()  # by ending: listed files that might be pictures
         self._container = lru_cache(maxsize=8)(self._open_container)
 
     def _open_container(self, inside: str) -> _Folder | _Archive:
@@ -108,6 +124,7 @@ class Source:
         return self._container(inside).open("/".join(rest))
 
     def where(self, id: str) -> str:
+        """A picture's full path, for messages."""
         return str(self.path if self.single else self.path / id)
 
     @contextmanager
@@ -134,8 +151,11 @@ class Source:
                 yield id
             elif name.lower().endswith(ARCHIVES):
                 yield from self.ids(id, endings, depth + 1)
+            elif endings == PICTURES and not name.lower().endswith(COMPANIONS):
+                self.left_out[PurePosixPath(name).suffix.lower() or "no ending"] += 1
 
     def read(self, id: str) -> bytes:
+        """The bytes of a picture, or of any other file in the source."""
         with self._reading(id), self._open(id) as file:
             data = b"".join(islice(iter(lambda: file.read(2**20), b""), (MAX_BYTES >> 20) + 1))
         if len(data) > MAX_BYTES:

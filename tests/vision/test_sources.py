@@ -87,3 +87,15 @@ def test_linked_folders_are_refused_where_dvc_must_watch(folder):
     (folder / "c").symlink_to(folder / "a")
     with pytest.raises(InputError, match="linked folders c"):
         refuse_linked_folders(folder)
+
+
+def test_no_picture_is_left_out_in_silence(tmp_path, capsys):
+    for name in ("a.HEIC", "b.jp2", "c.tga"):
+        photo().save(tmp_path / name)
+    for name in ("d.jxl", "e.xyz", "IMG_1", "README", "notes.txt"):
+        (tmp_path / name).write_bytes(b"x")
+    with pytest.raises(InputError, match="d.jxl: this format cannot be read"):
+        build_index(Source(tmp_path))
+    index, [skipped] = build_index(Source(tmp_path), skip_bad=True)
+    assert index["id"].tolist() == ["a.HEIC", "b.jp2", "c.tga"] and "d.jxl" in skipped
+    assert capsys.readouterr().err.endswith("not named as pictures: no ending (1), .xyz (1)\n")
