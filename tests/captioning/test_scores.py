@@ -45,6 +45,9 @@ def test_equals_the_published_scores_from_raw_text(shared, system):
         ('A "close-up" (red) of St. Louis, U.S.', "a close-up -lrb- red -rrb- of st. louis u.s."),
         ("It’s 5:30 -- and/or $1,000.50...", "it 's 5:30 and/or $ 1,000.50"),
         ("AT&T cannot stop at 3 o'clock", "at&t can not stop at 3 o'clock"),
+        ("काला कुत्ता, दौड़ता!", "काला कुत्ता दौड़ता"),
+        ("كَلْب أَسْوَد", "كَلْب أَسْوَد"),
+        ("a cafe\u0301 co\xadop ❤\ufe0f a\u200bb", "a cafe\u0301 coop ❤ a b"),
     ],
 )
 def test_tokens_are_stanfords(text, tokens):

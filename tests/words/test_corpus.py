@@ -7,15 +7,15 @@ from xml.sax.saxutils import escape
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 
 from mindgloss.core.errors import InputError
 from mindgloss.words import skipgram
 from mindgloss.words.corpus import prepare_corpus
-from mindgloss.words.params import CorpusParams, PretrainedParams, SkipGramParams
-from mindgloss.words.pretrained import read_pretrained
+from mindgloss.words.params import CorpusParams, SkipGramParams
 from mindgloss.words.skipgram import train_vectors
+from mindgloss.words.tokens import tokenize
 from mindgloss.words.vectors import WordVectors
+from mindgloss.words.wikipedia import plain_text
 
 TEXT = "The Tinca tinca is a fish.\r\n\r\nA jack-o'-lantern is a pumpkin.\n"
 MARKUP = """{{Infobox|a={{nested|b}}}}The ''Tinca tinca'' is a [[Fish (animal)|fish]].<ref name=x>Smith</ref>
@@ -101,17 +101,18 @@ def test_word2vec_resumes_to_the_same_vectors(tmp_path, monkeypatch):
     assert (resumed.matrix == whole.matrix).all() and (early.matrix != whole.matrix).any()
 
 
-@pytest.mark.parametrize("form", ["word2vec_text", "word2vec_binary", "glove"])
-def test_pretrained_vectors(tmp_path, form):
-    theirs = KeyedVectors(2)
-    theirs.add_vectors(["Cat", "cat", "new_york", "dog"], np.arange(8.0).reshape(4, 2))
-    theirs.save_word2vec_format(tmp_path / "v", binary=form == "word2vec_binary", write_header=form != "glove")
-    ours = read_pretrained(PretrainedParams(path=tmp_path / "v", form=form))
-    assert ours.words == ["cat", "dog"] and ours.matrix.tolist() == [[0, 1], [6, 7]]
-
-
-@pytest.mark.parametrize("line", ["dog 1", "dog 1 x", "dog 1 nan"])
-def test_a_bad_line_of_vectors_is_named(tmp_path, line):
-    (tmp_path / "v").write_text(f"cat 1 2\n{line}\n")
-    with pytest.raises(InputError, match="line 2"):
-        read_pretrained(PretrainedParams(path=tmp_path / "v", form="glove"))
+@pytest.mark.parametrize(
+    ("markup", "words"),
+    [
+        ("one {{cite|x two\n\nthree {{a}} four", "one cite x two three four"),
+        ("one\n {| class=w\n| cell\n  |}\ntwo", "one two"),
+        (":{| class=w\n|\n{|\n| inner\n|}\nouter\n|} one", "one"),
+        ("one\n{| class=w\n! head\n| cell\n\ntwo\n{|\n| cell\n|}\nthree", "one two three"),
+        ("{{start}}\n| cell\n|}\none }} two", "one two"),
+        ("{{box\n| a = b\n|}}one", "one"),
+        ("one<ref>x\n\ntwo<ref>y <i>z</i></ref> three", "onex two three"),
+        ("one<br />two a<b\nthree c>d", "one two a b three c d"),
+    ],
+)
+def test_broken_markup_loses_no_prose(markup, words):
+    assert tokenize(plain_text(markup)) == words.split()

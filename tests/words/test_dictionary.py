@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from mindgloss.core.errors import InputError
 from mindgloss.words import sentences
@@ -11,6 +13,16 @@ def test_one_tokenizer():
         tokenize("hot_air_balloon, Tinca tinca; jack-o'-lantern")
         == "hot air balloon tinca tinca jack o lantern".split()
     )
+
+
+@pytest.mark.parametrize("text", ["काला कुत्ता", "கருப்பு நாய்", "كَلْب أَسْوَد", "สุนัข วิ่ง", "می\u200cدود"])
+def test_marks_stay_in_their_words(text):
+    assert tokenize(f"({text}!)") == text.split()
+
+
+@given(st.text(st.characters(codec="ascii")))
+def test_ascii_text_is_split_as_any_other(text):
+    assert tokenize(f"{text} cafe\u0301") == [*tokenize(text), "café"]
 
 
 def test_wordnet_has_imagenets_ids(lexicon):
