@@ -1,45 +1,17 @@
 """A study joined to its pictures' features and dealt into folds."""
 
-import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from mindgloss.brain.recording import Recording
 from mindgloss.brain.splits import Fold, SplitParams, make_folds, shuffled_within_runs
-from mindgloss.core.errors import InputError, listed
 from mindgloss.core.features import feature_table, layers_of, origin_of, read_features, write_features
+from mindgloss.core.stimuli import pictures_of
 from mindgloss.core.tables import read_header, read_table, write_table
-
-
-def _plain(name: str) -> str:
-    """macOS writes accents and kana decomposed, and spreadsheets put in no-break spaces."""
-    return unicodedata.normalize("NFKC", name).lower()
-
-
-def pictures_of(stimuli: Iterable[str], ids: Sequence[str]) -> dict[str, list[str]]:
-    """A stimulus names the end of a picture's path, with or without the extension, or a folder of pictures."""
-    named: dict[str, dict[str, list[str]]] = {}
-    for id in ids:
-        path = PurePosixPath(id)
-        for target in {path, path.with_suffix(""), path.parent}:
-            for start in range(len(target.parts)):
-                named.setdefault(_plain("/".join(target.parts[start:])), {}).setdefault(str(target), []).append(id)
-    found = {}
-    for stimulus in stimuli:
-        name = _plain(stimulus).replace("\\", "/").removeprefix("./").strip("/")
-        found[stimulus] = named.get(name) or named.get(name.removeprefix("stimuli/"), {})
-    if missing := [stimulus for stimulus, targets in found.items() if not targets]:
-        raise InputError(f"{len(missing)} of {len(found)} stimuli have no picture: {listed(missing)}")
-    # `cat/cat.jpg` lies in the folder `cat`: the widest match wins if it holds the others.
-    widest = {stimulus: max(targets.values(), key=len) for stimulus, targets in found.items()}
-    for stimulus, targets in found.items():
-        if any(not set(members) <= set(widest[stimulus]) for members in targets.values()):
-            raise InputError(f"the stimulus {stimulus} could be any of {listed(sorted(targets))}")
-    return widest
 
 
 def write_design(
