@@ -61,6 +61,11 @@ def same_stimuli(labels: Iterable[Any]) -> list[Any]:
     return [chosen.setdefault(key, label) for key, label in zip(keys, labels, strict=True)]
 
 
+def text_key(text: str) -> str:
+    """What two texts share if they are one stimulus: all but letter case, width and spacing."""
+    return " ".join(unicodedata.normalize("NFKC", text).lower().split())
+
+
 class PictureNames:
     """Finds pictures by the end of their path, with or without its extension.
 

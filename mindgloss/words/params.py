@@ -1,9 +1,9 @@
 """Settings of word vectors."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
 
 from mindgloss.core.schema import Schema
 
@@ -30,3 +30,16 @@ class PretrainedParams(Schema):
     path: Path
     form: Literal["word2vec_text", "word2vec_binary", "glove"]
     max_words: PositiveInt = 500_000  # the first are kept
+
+
+class TextEncoderParams(Schema):
+    """What turns a stimulus's text into features."""
+
+    model: str | None = None  # a sentence-transformers model
+    vectors: str | None = None  # or a name in words.word2vec or words.pretrained
+
+    @model_validator(mode="after")
+    def _has_one(self) -> Self:
+        if bool(self.model) == bool(self.vectors):
+            raise ValueError("give either `model` or `vectors`")
+        return self
