@@ -9,14 +9,25 @@ from mindgloss.datasets.demo.drawings import SIDE, paste
 
 _NAMES = "dog cat horse rabbit turtle rooster bicycle tractor guitar banana rocket sailboat".split()
 THINGS = dict(zip(_NAMES, "🐕🐈🐎🐇🐢🐓🚲🚜🎸🍌🚀⛵", strict=True))
-EXTRAS = dict(zip("ball pizza balloon cake clock key strawberry pineapple".split(), "⚽🍕🎈🎂⏰🔑🍓🍍", strict=True))
+EXTRAS = dict(
+    zip(
+        "ball pizza balloon cake clock key strawberry pineapple".split(),
+        "⚽🍕🎈🎂⏰🔑🍓🍍",
+        strict=True,
+    )
+)
 PLACES = {  # the sky, the ground, and a drawing in the distance
     "on the grass": ("#bfe3ff", "#5fae4a", "🌳"),
     "in the snow": ("#c9d3de", "#ffffff", "🗻"),
     "in the desert": ("#ffd9a0", "#d9a441", "🌵"),
     "at night": ("#141b41", "#33384f", "🌙"),
 }
-SENTENCES = ("a {} with a {} {}", "there is a {} and a {} {}", "a {} next to a {} {}", "a cartoon {} with a {} {}")
+SENTENCES = (
+    "a {} with a {} {}",
+    "there is a {} and a {} {}",
+    "a {} next to a {} {}",
+    "a cartoon {} with a {} {}",
+)
 
 
 class Scene(NamedTuple):
@@ -35,7 +46,14 @@ class Scene(NamedTuple):
         side = rng.choice([-1, 1])
         paste(canvas, distant, 0.24, 0.5 + 0.25 * side, 0.22, rng)
         paste(canvas, THINGS[self.thing], rng.uniform(0.48, 0.56), 0.5 + 0.16 * side, 0.63, rng)
-        paste(canvas, EXTRAS[self.extra], rng.uniform(0.32, 0.38), 0.5 - 0.25 * side, rng.uniform(0.3, 0.5), rng)
+        paste(
+            canvas,
+            EXTRAS[self.extra],
+            rng.uniform(0.32, 0.38),
+            0.5 - 0.25 * side,
+            rng.uniform(0.3, 0.5),
+            rng,
+        )
         return canvas
 
     def captions(self) -> list[str]:

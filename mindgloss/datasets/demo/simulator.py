@@ -8,7 +8,7 @@ BASELINE = 100.0
 
 
 def planted_responses(content: np.ndarray, voxels: int, rng: np.random.Generator) -> np.ndarray:
-    """(trials, voxels) of unit variance: each voxel is tuned to a random mixture of content (trials, aspects)."""
+    """(trials, voxels) of unit variance: random mixtures of `content` (trials, aspects)."""
     responses = (content - content.mean(0)) @ rng.standard_normal((content.shape[1], voxels))
     return (responses / responses.std(0).clip(1e-9)).astype(np.float32)
 
@@ -33,7 +33,9 @@ def time_series(
     return BASELINE + signal + drift + noise * rng.standard_normal(signal.shape)
 
 
-def as_image(series: np.ndarray, inside: np.ndarray, affine: np.ndarray, tr: float = 2.0) -> nib.Nifti1Image:
+def as_image(
+    series: np.ndarray, inside: np.ndarray, affine: np.ndarray, tr: float = 2.0
+) -> nib.Nifti1Image:
     """Stored as scanners store it: int16 with a slope."""
     volumes = np.zeros((*inside.shape, len(series)), np.float32)
     volumes[inside] = series.T
