@@ -15,7 +15,10 @@ from mindgloss.brain.volumes import Mask
 
 SHAPE, VOLUMES, VOXELS = (71, 89, 72), 194, 43_312
 rng = np.random.default_rng(0)
-confounds, events = rng.standard_normal((VOLUMES, 8)), pd.DataFrame({"onset": 6.0 + 10 * np.arange(37)})
+confounds, events = (
+    rng.standard_normal((VOLUMES, 8)),
+    pd.DataFrame({"onset": 6.0 + 10 * np.arange(37)}),
+)
 
 with tempfile.TemporaryDirectory() as scratch:
     run, mask = Path(scratch, "run.nii.gz"), Path(scratch, "mask.nii.gz")
@@ -32,4 +35,10 @@ with tempfile.TemporaryDirectory() as scratch:
     masker = NiftiMasker(mask, detrend=True, standardize=None, reports=False).fit()
     theirs, series = timed(lambda: masker.transform(run, confounds), 2)
     gap = np.abs(series[6::5][:37] - responses).max()
-    show("Reading an fMRI run", ours, "nilearn's NiftiMasker", theirs, f"largest difference {gap:.0e}")
+    show(
+        "Reading an fMRI run",
+        ours,
+        "nilearn's NiftiMasker",
+        theirs,
+        f"largest difference {gap:.0e}",
+    )

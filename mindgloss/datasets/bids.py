@@ -1,124 +1,173 @@
-"""A BIDS study whose events name the stimulus. One run is in memory at a time."""
+"""A BIDS study whose events name the stimulus. One run's scan is in memory at a time."""
 
-from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mindgloss.brain.recording import Recording
+from mindgloss.brain.surfaces import geometry_of
 from mindgloss.brain.timeseries import trial_responses
-from mindgloss.brain.volumes import Mask, header_tr, union
+from mindgloss.brain.volumes import header_tr
 from mindgloss.core.errors import InputError, listed
-from mindgloss.core.files import downloaded
 from mindgloss.core.progress import track
-from mindgloss.core.sheets import numbers, read_sheet
-from mindgloss.datasets.bids_layout import BOLD, CONFOUNDS, MASKS, Key, anatomy, entities, find_runs, run_name, sidecar
-from mindgloss.datasets.regions import read_regions
+from mindgloss.core.sheets import filled, numbers, read_sheet, without_errors
+from mindgloss.datasets.bids_index import PersonIndex
+from mindgloss.datasets.bids_layout import VOLUMES, Run, find_runs, index_person
+from mindgloss.datasets.confounds import read_confounds
+from mindgloss.datasets.fmriprep import FMRIPREP_MASKS, anatomy, fmriprep_mask, required_mask_files
+from mindgloss.datasets.regions import Masker
 from mindgloss.datasets.study_params import BidsStudy
 
-USUAL_CONFOUNDS = (  # in fMRIPrep's new names and in its old ones
-    ["trans_x", "trans_y", "trans_z", "rot_x", "rot_y", "rot_z", "csf", "white_matter"],
-    ["X", "Y", "Z", "RotX", "RotY", "RotZ", "CSF", "WhiteMatter"],
-)
-FIRST_CORTEX_LABEL = 1000  # in FreeSurfer's aparc+aseg
+LONGEST_TR = 30  # seconds; a larger number is in another unit
 
 
-def read_events(path: Path, column: str) -> pd.DataFrame:
-    """Events that name no stimulus, such as button presses, are no trials."""
-    sheet = read_sheet(path, ["onset", column])
-    sheet = sheet[sheet[column.lower()] != ""]
-    names, blank = sheet[column.lower()], pd.Series("", sheet.index, str)
-    events = {
-        "onset": numbers(sheet, "onset", path),
-        "duration": numbers(sheet, "duration", path, missing=0) if "duration" in sheet else 0.0,
-        "stimulus": names,
-        "repeated": sheet.get("imgtype", blank).str.startswith("rep_"),
-        **{name: sheet.get(name, blank).str.lower() for name in ("wnid", "split")},
-    }
-    return pd.DataFrame(events).sort_values("onset", kind="stable")
+def read_events(
+    path: Path, column: str | None = None, text_column: str = "text", durations: bool = False
+) -> pd.DataFrame:
+    """A run's trials by their onset. Events that name no stimulus, such as presses, are no trials.
+
+    Without a `column`, the stimulus is `stim_file`, or failing that the text.
+    """
+    text_column = text_column.lower()
+    candidates = [column.lower()] if column else ["stim_file", text_column]
+    used = [*candidates, text_column, "duration", "wnid", "split"]
+    sheet = read_sheet(path, ["onset"], optional=used)
+    named = [name for name in candidates if name in sheet and (sheet[name] != "").any()]
+    if not named:
+        raise InputError(
+            f"{path}: no event has a {' or '.join(candidates)}; "
+            f"set `stimulus_column` or `text_column` to one of {listed(sheet.columns, 20)}"
+        )
+    sheet = sheet[sheet[named[0]] != ""]
+    events = pd.DataFrame({"stimulus": filled(sheet, named[0], path)})
+    events["onset"] = numbers(sheet, "onset", path)
+    if durations:
+        events["duration"] = _durations(sheet, path)
+    if text_column in sheet:
+        events["text"] = without_errors(sheet, text_column, path)
+    blank = pd.Series("", sheet.index, str)
+    events["repeated"] = sheet.get("imgtype", blank).str.startswith("rep_")  # BOLD5000's mark
+    for name in ("wnid", "split"):
+        events[name] = without_errors(sheet, name, path).str.lower() if name in sheet else blank
+    return events.sort_values("onset", kind="stable")
 
 
-def read_confounds(path: Path, columns: list[str] | None, volumes: int) -> np.ndarray:
-    if columns is None:
-        columns = USUAL_CONFOUNDS[path.name.endswith("_confounds.tsv")]
-    sheet = read_sheet(path, columns)
-    if len(sheet) != volumes:
-        raise InputError(f"{path}: {len(sheet)} rows, but the run has {volumes} volumes")
-    return np.column_stack([numbers(sheet, column, path, missing=0) for column in columns])
+def _durations(sheet: pd.DataFrame, path: Path) -> np.ndarray:
+    """Trials without any durations are impulses; a duration that only some lack is not guessed."""
+    if "duration" not in sheet or (sheet["duration"] == "").all():
+        return np.zeros(len(sheet))
+    durations = numbers(sheet, "duration", path)
+    if (durations < 0).any():
+        raise InputError(f"{path}, line {sheet.index[durations < 0][0]}: duration is negative")
+    return durations
 
 
-def paired_runs(params: BidsStudy) -> dict[Key, tuple[Path, Path, Path | None]]:
-    """Each run's events, volumes and confounds."""
-    root = params.path / (params.derivatives or "")
-    if not root.is_dir():
-        raise InputError(f"{root}: no such folder; `derivatives: null` reads the runs beside the events")
-    files = {"events": find_runs(params.path, params, r"_events\.tsv$"), "volumes": find_runs(root, params, BOLD)}
-    confounds = {} if params.confounds == [] else find_runs(root, params, CONFOUNDS)
-    if confounds or params.confounds:
-        files["confounds"] = confounds
-    runs = {key: None for found in files.values() for key in found}
-    if not runs:
-        raise InputError(f"{params.path}: subject {params.subject} has no run of task {params.task}")
-    for what, found in files.items():
-        if gaps := [run_name(key) for key in runs if key not in found]:
-            raise InputError(f"{params.path}: subject {params.subject} has no {what} for {listed(gaps)}")
-    return {key: (files["events"][key], files["volumes"][key], confounds.get(key)) for key in runs}
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool) and np.isfinite(value)
 
 
-def _mask(params: BidsStudy, regions: dict[str, Mask]) -> Mask:
-    if params.mask == "regions":
-        return union(regions)
-    if params.mask not in MASKS:
-        return Mask.load(params.path / params.mask)
-    found = find_runs(params.path / (params.derivatives or ""), params, MASKS[params.mask])
-    if not found:
-        raise InputError(f"{params.path}: fMRIPrep's file for `mask: {params.mask}` is missing; name a mask file")
-    mask = Mask.load(next(iter(found.values())))
-    return replace(mask, values=mask.values >= FIRST_CORTEX_LABEL) if params.mask == "cortex" else mask
+def volume_times(run: Run, params: BidsStudy, volumes: int | None = None) -> np.ndarray:
+    """When each volume was taken, on the events' clock. Without `volumes`, only a check."""
+    path, fields, dropped = run.scan.path, run.sidecar, params.dropped_volumes
+    tr: Any
+    if (stated := fields.get("VolumeTiming")) is not None:
+        valid = isinstance(stated, list) and len(stated) > 1 and all(map(_is_number, stated))
+        if not valid or (np.diff(stated) <= 0).any():
+            raise InputError(f"{path}: its sidecar's VolumeTiming is not a rising list of seconds")
+        if volumes is not None and len(stated) != volumes + dropped:
+            counts = f"{volumes} volumes" + (f" and {dropped} dropped ones" if dropped else "")
+            raise InputError(f"{path}: {counts}, but its VolumeTiming lists {len(stated)}")
+        starts, tr = np.array(stated[dropped:], float), float(np.diff(stated).min())
+    else:
+        tr = fields.get("RepetitionTime") or params.tr
+        if not tr and run.scan.extension in VOLUMES:
+            tr = header_tr(path)
+        if not _is_number(tr) or not 0 < tr < LONGEST_TR:
+            raise InputError(
+                f"{path}: its TR is {tr or 'stated nowhere'}; give RepetitionTime, in seconds, in a sidecar"
+            )
+        starts = tr * (dropped + np.arange(volumes or 0, dtype=float))
+    if params.slice_time_ref is not None:
+        return starts + params.slice_time_ref * tr
+    if not _is_number(reference := fields.get("StartTime", 0)):
+        raise InputError(f"{path}: its sidecar's StartTime is {reference!r}, not seconds")
+    return starts + reference
 
 
-def run_clock(bold: Path, events: Path, params: BidsStudy) -> tuple[float, float]:
-    """The TR, and the time on the events' clock at which the file's first volume was taken."""
-    fields = sidecar(bold, events, params)
-    tr = fields.get("RepetitionTime") or params.tr or header_tr(bold)
-    if not isinstance(tr, int | float) or not 0 < tr < 30:
-        raise InputError(f"{bold}: its TR is {tr or 'stated nowhere'}; give RepetitionTime, in seconds, in a sidecar")
-    reference = fields.get("StartTime", 0) if params.slice_time_ref is None else params.slice_time_ref * tr
-    return tr, reference + params.dropped_volumes * tr
+def planned_events(runs: list[Run], params: BidsStudy) -> list[pd.DataFrame]:
+    """Each run's trials, from the small files alone, so that a fault in them shows at once."""
+    tables = []
+    for run in runs:
+        volume_times(run, params)
+        glm = params.response == "glm"
+        events = read_events(run.events, params.stimulus_column, params.text_column, glm)
+        session = {"session": run.scan.get("ses")} if run.scan.get("ses") else {}
+        tables.append(events.assign(run=run.name, **session))
+    return tables
+
+
+def _joined(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    trials = pd.concat(tables, ignore_index=True)
+    return trials.fillna({"text": "", "session": ""})
 
 
 def planned_bids_trials(params: BidsStudy) -> pd.DataFrame:
-    """Every run's events, after a check of its files and its clock."""
-    trials = []
-    for key, (events, bold, _) in paired_runs(params).items():
-        run_clock(downloaded(bold), events, params)
-        trials.append(read_events(events, params.stimulus_column).assign(run=run_name(key)))
-    return pd.concat(trials)
+    """Every run's trials, including any that turn out to lie outside their run.
+
+    All that the names and the small files can show to be wrong is refused.
+    """
+    raw, derived = index_person(params)
+    runs = find_runs(raw, derived, params)
+    trials = _joined(planned_events(runs, params))
+    if params.mask in FMRIPREP_MASKS and runs[0].scan.extension in VOLUMES:
+        required_mask_files(params.mask, derived, runs)
+    return trials
+
+
+def _inside(
+    masker: Masker, regions: dict[str, np.ndarray], derived: PersonIndex, runs: list[Run], mask: str
+) -> np.ndarray:
+    """The places that the setting `mask` means."""
+    if mask == "all":
+        return np.ones(masker.geometry.shape, bool)
+    if mask in FMRIPREP_MASKS:
+        return fmriprep_mask(mask, masker, derived, runs)
+    return masker.chosen(mask, regions)
 
 
 def read_bids(params: BidsStudy) -> Recording:
-    runs = paired_runs(params)
-    regions = read_regions(params.path, params.regions)
-    mask = _mask(params, regions)
-    # The small files first, so that a fault in the last one does not wait for every run to be read.
-    plans = [
-        (read_events(events, params.stimulus_column), run_clock(bold, events, params))
-        for events, bold, _ in runs.values()
-    ]
-    responses, trials, late = [], [], 0
-    for (key, (_, bold, table)), (events, clock) in zip(track(runs.items(), "Reading runs"), plans, strict=True):
-        series = mask.series(bold)
-        confounds = read_confounds(table, params.confounds, len(series)) if table else None
-        rows, inside = trial_responses(series, events, *clock, params, confounds)
-        if not inside.any():
+    """One person's responses to the trials of one task."""
+    raw, derived = index_person(params)
+    runs = find_runs(raw, derived, params)
+    plans = planned_events(runs, params)
+    masker = Masker(geometry_of(runs[0].paths), runs[0].scan.get("space"), params)
+    regions = masker.regions()
+    inside = _inside(masker, regions, derived, runs, params.mask)
+    to_draw_on = masker.meshes() or anatomy(derived, runs[0].scan)
+
+    # Filled in place, as joining the runs at the end would need twice the memory.
+    responses = np.empty((sum(map(len, plans)), inside.sum()), np.float32)
+    trials, count, unusable = [], 0, 0
+    for run, events in zip(track(runs, "Reading runs"), plans, strict=True):
+        series = masker.geometry.series(run.paths, inside)
+        times = volume_times(run, params, len(series))
+        confounds, usable = None, np.ones(len(series), bool)
+        if run.confounds:
+            confounds, usable = read_confounds(run.confounds, params.confounds, len(series))
+        try:
+            rows, measured = trial_responses(series, events, times, params, confounds, usable)
+        except InputError as fault:
+            raise InputError(f"{run.scan.path}: {fault}") from None
+        if not measured.any():
             raise InputError(
-                f"{bold}: none of its {len(events)} trials lies within the run; are the onsets in seconds?"
+                f"{run.scan.path}: none of its {len(events)} trials lies within the run; are the onsets in seconds?"
             )
-        responses.append(rows)
-        trials.append(events[inside].assign(run=run_name(key)))
-        late += int((~inside).sum())
-    space = entities(bold).get("space", "")
-    own = anatomy(params.path / params.derivatives, params.subject) if params.derivatives and space == "T1w" else {}
-    notes = mask.grid(space.startswith("MNI")) | {"trials_left_out": late}
-    return Recording(np.concatenate(responses), pd.concat(trials), mask.voxels(regions), notes, own)
+        responses[count : count + len(rows)] = rows
+        trials.append(events[measured])
+        count += len(rows)
+        unusable += int((~usable).sum())
+    left_out = {"trials_left_out": len(responses) - count, "volumes_left_out": unusable}
+    voxels = masker.voxels(inside, regions)
+    return Recording(responses[:count], _joined(trials), voxels, masker.notes() | left_out, to_draw_on)

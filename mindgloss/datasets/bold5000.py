@@ -1,4 +1,4 @@
-"""BOLD5000's release 1.0 region files and release 2.0 betas. Its BIDS form needs no reader of its own."""
+"""BOLD5000's region files (release 1.0) and betas (release 2.0). Its BIDS form is read as any."""
 
 from fnmatch import fnmatch
 from pathlib import Path
@@ -10,12 +10,12 @@ from scipy.io import loadmat
 from scipy.io.matlab import MatReadError
 
 from mindgloss.brain.recording import Recording
-from mindgloss.brain.volumes import Mask, union
+from mindgloss.brain.volumes import Grid
 from mindgloss.core.errors import InputError, blaming, listed
 from mindgloss.core.files import downloaded
 from mindgloss.core.progress import track
 from mindgloss.core.sheets import read_list
-from mindgloss.datasets.regions import MISNAMED, read_regions
+from mindgloss.datasets.regions import MISNAMED, Masker, mask_files
 from mindgloss.datasets.study_params import Bold5000Betas, Bold5000Rois
 
 TRIALS_IN_A_RUN = 37
@@ -29,6 +29,7 @@ def _find(folder: Path, *patterns: str) -> Path:
 
 
 def read_stimulus_list(path: Path, count: int) -> pd.DataFrame:
+    """The stimulus and the run of each of `count` trials."""
     names = pd.Series(read_list(path), dtype=str)
     if len(names) != count:
         raise InputError(f"{path}: lists {len(names)} stimuli, but the responses have {count} trials")
@@ -60,21 +61,28 @@ def read_rois(params: Bold5000Rois) -> Recording:
 
 
 def read_betas(params: Bold5000Betas) -> Recording:
+    """The GLMsingle betas of every session, (trials, voxels)."""
     pattern = f"{params.subject}_GLMbetas-{params.betas}_ses-*.nii*"
     found = _find(params.path, pattern).parent.glob(pattern)
     sessions = {int(path.name.partition("_ses-")[2].partition(".")[0]): path for path in found}
     if gaps := sorted(set(range(1, max(sessions))) - sessions.keys()):
         raise InputError(f"{params.path}: {params.subject} has no betas for session {listed(gaps)}")
-    regions = read_regions(params.path, params.regions)
-    if params.mask == "regions":
-        mask = union(regions)
-    else:
-        brain = params.mask == "brain"
-        mask = Mask.load(_find(params.path, f"{params.subject}_brainmask.nii*") if brain else params.path / params.mask)
-    # The beta files' affine is reported to be broken, so the mask's stands; the shapes must still agree.
-    parts = [
-        mask.series(sessions[number], trust_affine=False) for number in track(sorted(sessions), "Reading sessions")
-    ]
+    grid = Grid.of(_placing_file(params))
+    masker = Masker(grid, "", params)
+    regions = masker.regions()
+    is_brain = params.mask == "brain"
+    inside = masker.mask(grid.source) if is_brain else masker.chosen(params.mask, regions)
+    numbers = track(sorted(sessions), "Reading sessions")
+    parts = [grid.series([sessions[number]], inside, trust_affine=False) for number in numbers]
     responses = np.concatenate(parts)
-    trials = read_stimulus_list(_find(params.path, f"{params.subject}_imgnames.txt"), len(responses))
-    return Recording(responses, trials, mask.voxels(regions), mask.grid())
+    names = _find(params.path, f"{params.subject}_imgnames.txt")
+    trials = read_stimulus_list(names, len(responses))
+    trials["session"] = np.repeat(sorted(sessions), [len(part) for part in parts]).astype(str)
+    return Recording(responses, trials, masker.voxels(inside, regions), masker.notes())
+
+
+def _placing_file(params: Bold5000Betas) -> Path:
+    """The betas' affine is reported to be broken, so the mask's stands; the shapes must agree."""
+    if params.mask == "brain":
+        return _find(params.path, f"{params.subject}_brainmask.nii*")
+    return mask_files(params, params.mask)[0]

@@ -9,12 +9,9 @@ from pathlib import Path
 from mindgloss.brain.design import pictures_of
 from mindgloss.brain.splits import make_folds
 from mindgloss.core.errors import InputError, listed
-from mindgloss.core.files import downloaded
-from mindgloss.datasets.bids import paired_runs, read_events, run_clock
 from mindgloss.datasets.coco import read_caption_set
 from mindgloss.datasets.picture_sets import labelled
-from mindgloss.datasets.studies import read_study
-from mindgloss.datasets.study_params import BidsStudy, Bold5000Betas
+from mindgloss.datasets.studies import planned_trials
 from mindgloss.study.missing import missing_data
 from mindgloss.study.settings import BrainStudy, Settings, load_settings
 from mindgloss.vision.sources import Source
@@ -58,19 +55,11 @@ class _Inspection:
             read_caption_set(self.settings.caption.datasets[name], self.pictures(name))
 
     def study(self, study: BrainStudy) -> None:
-        read = study.read
-        if not read.path.exists() or isinstance(read, Bold5000Betas):
+        trials = planned_trials(study.read) if study.read.path.exists() else None
+        if trials is None:
             raise _Unknowable
-        if isinstance(read, BidsStudy):
-            stimuli: set[str] = set()
-            for events, bold, _ in paired_runs(read).values():
-                run_clock(downloaded(bold), events, read)
-                names = read_events(events, read.stimulus_column)["stimulus"]
-                stimuli.update(name for name in names if not read.only or read.only.search(name))
-        else:
-            trials = read_study(read).trials
-            make_folds(trials, study.split)
-            stimuli = set(trials["stimulus"])
+        make_folds(trials, study.split)
+        stimuli = set(trials["stimulus"])
         pictures_of(sorted(stimuli), list(self.pictures(study.pictures)))
 
     def names(self) -> None:

@@ -13,7 +13,10 @@ CONFOUNDS = "CSF\tWhiteMatter\tFramewiseDisplacement\tX\tY\tZ\tRotX\tRotY\tRotZ"
 
 
 def plant(root, content_of, regions, noise=1.0, forms=("bids", "rois", "betas"), subject="CSI1"):
-    """`root` holds the subject's events. content_of(names) -> (trials, aspects); regions: name -> mask image."""
+    """`root` holds the subject's events, and `regions` a mask image for each name.
+
+    `content_of(names)` gives (trials, aspects).
+    """
     rng, affine = np.random.default_rng(0), next(iter(regions.values())).affine
     masks = {name: np.asarray(image.dataobj) > 0 for name, image in regions.items()}
     inside = np.any(list(masks.values()), 0)
@@ -28,7 +31,7 @@ def plant(root, content_of, regions, noise=1.0, forms=("bids", "rois", "betas"),
     for file, events, responses in zip(files, runs, planted, strict=True):
         onsets = events["onset"].to_numpy()
         series = time_series(responses, onsets, 2.0 * np.arange(194), noise, rng)
-        by_volume.append([(series - series.mean(0))[volume_at(onsets, 2) + n] for n in range(5)])
+        by_volume.append([(series - series.mean(0))[volume_at(onsets, 2.0 * np.arange(194), 2) + n] for n in range(5)])
         sessions.setdefault(file.parts[-3], []).append(responses + noise * rng.standard_normal(responses.shape))
         if "bids" in forms:
             stem = derived / "fmriprep" / str(file.relative_to(root)).replace("events.tsv", "bold")
@@ -36,7 +39,13 @@ def plant(root, content_of, regions, noise=1.0, forms=("bids", "rois", "betas"),
             as_image(series, inside, affine).to_filename(f"{stem}_space-T1w_preproc.nii.gz")
             labels = np.where(inside, 1011, 2).astype(np.int16)  # cortex, and white matter
             nib.Nifti1Image(labels, affine).to_filename(f"{stem}_space-T1w_label-aparcaseg_roi.nii.gz")
-            np.savetxt(f"{stem}_confounds.tsv", rng.random((194, 9)), delimiter="\t", header=CONFOUNDS, comments="")
+            np.savetxt(
+                f"{stem}_confounds.tsv",
+                rng.random((194, 9)),
+                delimiter="\t",
+                header=CONFOUNDS,
+                comments="",
+            )
     if "rois" in forms:
         for folder in (f"{subject}/h5", f"{subject}/mat", "stim_lists"):
             (root / "ROIs" / folder).mkdir(parents=True)

@@ -39,21 +39,27 @@ def root(tmp_path):
 
 
 def read(root, **more):
-    plain = {"derivatives": None, "mask": "mask.nii.gz", "delay": 0, "detrend": False, "scale": False}
+    plain = {
+        "derivatives": None,
+        "mask": "mask.nii.gz",
+        "delay": 0,
+        "detrend": False,
+        "scale": False,
+    }
     return read_study(BidsStudy(form="bids", path=root, subject="01", task="x", **plain | more))
 
 
 def volumes_taken(root, **more):
-    return (read(root, **more).responses[:2, 0] + 14.5).tolist()  # a run is centred
+    return (read(root, **more).responses[:2, 0] + 14.5).round(4).tolist()  # a run is centred
 
 
 def test_planned_trials_are_those_that_are_read(root):
-    params = BidsStudy(form="bids", path=root, subject="01", task="x", derivatives=None)
+    params = BidsStudy(form="bids", path=root, subject="01", task="x", derivatives=None, mask="all")
     assert planned_trials(params).equals(read(root).trials)
 
 
 def test_onsets_are_rounded():
-    assert volume_at(np.array([25.9978, 36.0062]), 2).tolist() == [13, 18]
+    assert volume_at(np.array([25.9978, 36.0062]), 2.0 * np.arange(30), 2).tolist() == [13, 18]
 
 
 def test_runs_are_joined_by_number_and_bad_voxels_are_counted(root):
@@ -119,7 +125,8 @@ def test_the_masks_grid(root, shift, flip, accepted):
 
 
 @pytest.mark.parametrize(
-    "content", ["version https://git-lfs.github.com/spec/v1\n", "/annex/objects/MD5E-s1--a.nii.gz\n", None]
+    "content",
+    ["version https://git-lfs.github.com/spec/v1\n", "/annex/objects/MD5E-s1--a.nii.gz\n", None],
 )
 def test_content_that_was_not_downloaded(root, content):
     (path := root / "sub-1/func/sub-1_task-x_run-2_bold.nii.gz").unlink()
@@ -132,14 +139,21 @@ def test_content_that_was_not_downloaded(root, content):
 def test_int16_is_scaled_as_nilearn_scales_it_and_a_cut_file_is_refused(root, rng, name):
     nib.Nifti1Image(rng.normal(900, 50, (3, 2, 2, 400)), AFFINE, dtype=np.int16).to_filename(root / name)
     mask = Mask.load(root / "mask.nii.gz")
-    np.testing.assert_allclose(mask.series(root / name), masking.apply_mask(root / name, mask.source), rtol=1e-6)
+    np.testing.assert_allclose(
+        mask.on.series([root / name], mask.inside),
+        masking.apply_mask(root / name, mask.on.source),
+        rtol=1e-6,
+    )
     (root / name).write_bytes((root / name).read_bytes()[:-3000])
     with pytest.raises(InputError, match="not a whole NIfTI"):
-        mask.series(root / name)
+        mask.on.series([root / name], mask.inside)
 
 
 def test_confounds_are_removed_as_nilearn_removes_them(root, rng):
-    confounds, volumes = rng.standard_normal((30, 2)), rng.normal(100, 1, (3, 2, 2, 30)).astype(np.float32)
+    confounds, volumes = (
+        rng.standard_normal((30, 2)),
+        rng.normal(100, 1, (3, 2, 2, 30)).astype(np.float32),
+    )
     nib.Nifti1Image(volumes, AFFINE).to_filename(root / "sub-1/func/sub-1_task-x_run-1_bold.nii.gz")
     for run in (1, 2, 10):
         path = root / f"sub-1/func/sub-1_task-x_run-{run}_desc-confounds_timeseries.tsv"
@@ -156,13 +170,20 @@ def test_haxby_equals_nilearns_masking(shared, acquisition):
     runs = sorted(root.glob(f"sub-1/func/*acq-{acquisition}*"))
     assert len(runs) == 12 and json.loads((root / "task-objectviewing_bold.json").read_text())["RepetitionTime"] == 2.5
     for run in runs:
-        np.testing.assert_allclose(mask.series(run), masking.apply_mask(run, mask.source), rtol=1e-6)
+        np.testing.assert_allclose(
+            mask.on.series([run], mask.inside), masking.apply_mask(run, mask.on.source), rtol=1e-6
+        )
 
 
 @pytest.mark.parametrize("timing", [{"response": "glm"}, {"response": "window", "window": (5, 25)}])
 def test_haxby_tells_faces_from_houses_on_held_out_runs(shared, timing):
     files = {"derivatives": None, "entities": {"acq": "slice"}, "mask": "masks/slice.nii.gz"}
-    study = {"path": shared / "fmri/haxby2001", "subject": 1, "task": "objectviewing", "stimulus_column": "trial_type"}
+    study = {
+        "path": shared / "fmri/haxby2001",
+        "subject": 1,
+        "task": "objectviewing",
+        "stimulus_column": "trial_type",
+    }
     recording = read_study(BidsStudy(form="bids", only="face|house", **study, **files, **timing))
     trials = recording.trials
     accuracy = cross_val_score(

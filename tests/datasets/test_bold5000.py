@@ -12,12 +12,12 @@ from mindgloss.brain.design import Design
 from mindgloss.brain.evaluation import evaluate
 from mindgloss.brain.recording import Recording
 from mindgloss.brain.splits import SplitParams, make_folds
+from mindgloss.brain.volumes import Grid
 from mindgloss.core.errors import InputError
 from mindgloss.core.schema import validated
-from mindgloss.datasets.bids import read_events
-from mindgloss.datasets.bids_layout import find_runs, run_name
+from mindgloss.datasets.bids import planned_bids_trials
 from mindgloss.datasets.bold5000 import read_stimulus_list
-from mindgloss.datasets.regions import read_regions
+from mindgloss.datasets.regions import Masker
 from mindgloss.datasets.studies import read_study
 from mindgloss.datasets.study_params import BidsStudy, StudyParams
 from tests.datasets.planted import plant
@@ -45,10 +45,16 @@ def planted(tmp_path_factory):
         (folder := root / f"sub-CSI1/ses-0{session + 1}/func").mkdir(parents=True, exist_ok=True)
         names = [f"n01440764_{n}.JPEG" for n in rng.choice(2000, 37, replace=False)]
         events = pd.DataFrame(
-            {"onset": 6 + 10 * np.arange(37) + rng.uniform(-0.005, 0.04, 37), "duration": 1, "stim_file": names}
+            {
+                "onset": 6 + 10 * np.arange(37) + rng.uniform(-0.005, 0.04, 37),
+                "duration": 1,
+                "stim_file": names,
+            }
         )
         events.to_csv(
-            folder / f"sub-CSI1_ses-0{session + 1}_task-5000scenes_run-0{run + 1}_events.tsv", sep="\t", index=False
+            folder / f"sub-CSI1_ses-0{session + 1}_task-5000scenes_run-0{run + 1}_events.tsv",
+            sep="\t",
+            index=False,
         )
     places = np.arange(60).reshape(5, 4, 3)
     regions = {
@@ -65,7 +71,10 @@ def read(root, **settings):
 
 def pairwise(recording):
     method, folds = make_folds(recording.trials, SplitParams())
-    design, ridge = Design(recording.responses, recording.trials, folds, method), LinearParams(kind="ridge", refits=0)
+    design, ridge = (
+        Design(recording.responses, recording.trials, folds, method),
+        LinearParams(kind="ridge", refits=0),
+    )
     return evaluate(design, content_of(recording.trials["stimulus"]), ridge, {}).metrics["pairwise"]
 
 
@@ -100,11 +109,13 @@ def test_betas(planted, tmp_path):
 
 @pytest.mark.parametrize(("subject", "runs"), [("CSI1", 142), ("CSI2", 142), ("CSI3", 142), ("CSI4", 84)])
 def test_real_events_give_the_real_lists_and_no_picture_is_in_two_splits(real, shared, subject, runs):
-    params = BidsStudy(form="bids", path=real, subject=subject, task="5000scenes")
-    files = find_runs(real, params, r"_events\.tsv$")
-    events = pd.concat(read_events(path, "stim_file").assign(run=run_name(key)) for key, path in files.items())
+    for path in real.glob(f"sub-{subject}/*/func/*events.tsv"):
+        path.with_name(path.name.replace("events.tsv", "bold.nii.gz")).touch()
+    params = BidsStudy(form="bids", path=real, subject=subject, task="5000scenes", derivatives=None, mask="all")
+    events = planned_bids_trials(params)
     listed = read_stimulus_list(shared / f"bold5000/stim_lists/{subject}_stim_lists.txt", 37 * runs)
-    assert len(files) == runs and events["stimulus"].tolist() == listed["stimulus"].str.removeprefix("rep_").tolist()
+    assert events["run"].nunique() == runs
+    assert events["stimulus"].tolist() == listed["stimulus"].str.removeprefix("rep_").tolist()
     trials = Recording(np.arange(len(events))[:, None], events, pd.DataFrame({"roi": [""]})).tidied(False).trials
     for method in ("runs", "paper", "repeated"):
         [fold] = make_folds(trials, SplitParams(method=method))[1]
@@ -118,6 +129,8 @@ def test_real_events_give_the_real_lists_and_no_picture_is_in_two_splits(real, s
 
 @pytest.mark.parametrize(("subject", "voxels"), [("CSI1", 1685), ("CSI2", 2270), ("CSI3", 3104)])
 def test_real_masks(shared, subject, voxels):
-    regions = read_regions(shared / "bold5000/roi_masks", f"sub-{subject}_*")
+    folder = shared / "bold5000/roi_masks"
+    params = BidsStudy(form="bids", path=folder, subject=subject, task="x", regions=f"sub-{subject}_*")
+    regions = Masker(Grid.of(next(folder.glob(params.regions))), "T1w", params).regions()
     assert set(regions) == {side + area for side in ("LH", "RH") for area in ("EarlyVis", "LOC", "OPA", "PPA", "RSC")}
-    assert sum((mask.values > 0).sum() for mask in regions.values()) == voxels
+    assert sum(mask.sum() for mask in regions.values()) == voxels

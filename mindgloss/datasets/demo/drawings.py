@@ -17,9 +17,7 @@ CODE_POINTS = [*range(0x1F330, 0x1F530), *range(0x1F680, 0x1F6C6), *range(0x1F94
 def glyph(character: str) -> Image.Image:
     font = ImageFont.truetype(str(get_openmoji_font_data() / "glyf_colr0.ttf"), 160)
     canvas = Image.new("RGBA", (SIDE, SIDE))
-    ImageDraw.Draw(canvas).text(
-        (SIDE // 2, SIDE // 2), character, "black", font, "mm", embedded_color=True
-    )
+    ImageDraw.Draw(canvas).text((SIDE // 2, SIDE // 2), character, "black", font, "mm", embedded_color=True)
     return canvas.crop(canvas.getbbox())
 
 
@@ -34,16 +32,12 @@ def drawable_nouns(dictionary: Dictionary) -> dict[str, str]:
     return found
 
 
-def paste(
-    canvas: Image.Image, character: str, size: float, x: float, y: float, rng: np.random.Generator
-) -> None:
+def paste(canvas: Image.Image, character: str, size: float, x: float, y: float, rng: np.random.Generator) -> None:
     """Size and centre are shares of the canvas. The drawing is tilted, and may be mirrored."""
     drawing = glyph(character).rotate(rng.uniform(-15, 15), Image.Resampling.BILINEAR, expand=True)
     if rng.random() < 0.5:
         drawing = drawing.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
-    drawing = drawing.resize(
-        [max(1, round(side * size * SIDE / max(drawing.size))) for side in drawing.size]
-    )
+    drawing = drawing.resize([max(1, round(side * size * SIDE / max(drawing.size))) for side in drawing.size])
     canvas.paste(
         drawing,
         (round(x * SIDE - drawing.width / 2), round(y * SIDE - drawing.height / 2)),

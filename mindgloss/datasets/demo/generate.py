@@ -23,17 +23,13 @@ def _write_zip(pictures: Iterable[tuple[str, Image.Image]], path: Path) -> None:
     with zipfile.ZipFile(path, "w") as archive:
         for name, picture in track(pictures, f"Drawing {path.stem}"):
             picture.save(file := io.BytesIO(), "JPEG", quality=90)
-            archive.writestr(
-                zipfile.ZipInfo(name), file.getvalue()
-            )  # no date, so the same bytes every time
+            archive.writestr(zipfile.ZipInfo(name), file.getvalue())  # no date, so the same bytes every time
 
 
 def _write_captions(scenes: Mapping[str, Scene], path: Path) -> None:
     images = [{"id": id, "file_name": name} for id, name in enumerate(scenes)]
     annotations = [
-        {"image_id": id, "caption": text}
-        for id, scene in enumerate(scenes.values())
-        for text in scene.captions()
+        {"image_id": id, "caption": text} for id, scene in enumerate(scenes.values()) for text in scene.captions()
     ]
     write_json(
         {
@@ -45,9 +41,7 @@ def _write_captions(scenes: Mapping[str, Scene], path: Path) -> None:
     )
 
 
-def _classes(
-    dictionary: Dictionary, params: DemoParams, rng: np.random.Generator
-) -> dict[str, dict[str, str]]:
+def _classes(dictionary: Dictionary, params: DemoParams, rng: np.random.Generator) -> dict[str, dict[str, str]]:
     """The unseen classes are unseen by the backbones too."""
     ilsvrc = set(ilsvrc_wnids())
     characters = drawable_nouns(dictionary)
@@ -55,8 +49,7 @@ def _classes(
     unseen = [wnid for wnid in order if wnid not in ilsvrc][: params.unseen_classes]
     seen = [wnid for wnid in order if wnid not in unseen][: params.seen_classes]
     return {
-        name: {wnid: characters[wnid] for wnid in wnids}
-        for name, wnids in {"seen": seen, "unseen": unseen}.items()
+        name: {wnid: characters[wnid] for wnid in wnids} for name, wnids in {"seen": seen, "unseen": unseen}.items()
     }
 
 
@@ -79,9 +72,7 @@ def generate(params: DemoParams, dictionary: Dictionary, folder: Path) -> None:
     for name, size in sizes.items():
         scenes = {f"{name}_{n:04d}.jpg": Scene.random(rng) for n in range(size)}
         place = folder / ("stimuli" if name == "stimuli" else "scenes")
-        _write_zip(
-            ((file, scene.picture(rng)) for file, scene in scenes.items()), place / f"{name}.zip"
-        )
+        _write_zip(((file, scene.picture(rng)) for file, scene in scenes.items()), place / f"{name}.zip")
         _write_captions(scenes, place / f"{name}.json")
     write_study(
         scenes,
@@ -90,14 +81,7 @@ def generate(params: DemoParams, dictionary: Dictionary, folder: Path) -> None:
         folder / "bids",
     )
 
-    nouns = sorted(dictionary.nouns.values(), key=lambda noun: not is_concrete(noun))[
-        : params.glosses
-    ]
+    nouns = sorted(dictionary.nouns.values(), key=lambda noun: not is_concrete(noun))[: params.glosses]
     kinds = (" ".join(parent.name for parent in dictionary.lookup(noun.parents)) for noun in nouns)
-    lines = [
-        f"{', '.join(noun.lemmas)} ({kind}): {noun.definition}\n"
-        for noun, kind in zip(nouns, kinds, strict=True)
-    ]
-    (folder / "glosses.txt").write_text(
-        "".join(lines[i] for i in rng.permutation(len(lines))), "utf-8", newline="\n"
-    )
+    lines = [f"{', '.join(noun.lemmas)} ({kind}): {noun.definition}\n" for noun, kind in zip(nouns, kinds, strict=True)]
+    (folder / "glosses.txt").write_text("".join(lines[i] for i in rng.permutation(len(lines))), "utf-8", newline="\n")

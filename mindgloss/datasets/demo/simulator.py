@@ -33,9 +33,7 @@ def time_series(
     return BASELINE + signal + drift + noise * rng.standard_normal(signal.shape)
 
 
-def as_image(
-    series: np.ndarray, inside: np.ndarray, affine: np.ndarray, tr: float = 2.0
-) -> nib.Nifti1Image:
+def as_image(series: np.ndarray, inside: np.ndarray, affine: np.ndarray, tr: float = 2.0) -> nib.Nifti1Image:
     """Stored as scanners store it: int16 with a slope."""
     volumes = np.zeros((*inside.shape, len(series)), np.float32)
     volumes[inside] = series.T

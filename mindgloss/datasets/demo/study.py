@@ -19,9 +19,7 @@ REGIONS = {"LeftObjects": (-42, -70, -6), "RightPlaces": (28, -46, -10)}
 RADIUS = 20
 
 
-def write_study(
-    scenes: Mapping[str, Scene], wnids: Mapping[str, str], params: DemoParams, folder: Path
-) -> None:
+def write_study(scenes: Mapping[str, Scene], wnids: Mapping[str, str], params: DemoParams, folder: Path) -> None:
     """Write sub-01 and onward. `scenes` are by file name, and `wnids` by a scene's thing."""
     brain = load_mni152_brain_mask(params.voxel_mm)
     inside = np.asarray(brain.dataobj) > 0
@@ -34,9 +32,7 @@ def write_study(
     # The first pictures of run 1 come again in the last run, for a noise ceiling.
     names = list(scenes)
     shown = [*names, *names[: params.runs * params.trials_a_run - len(names)]]
-    trials = pd.DataFrame(
-        {"stim_file": shown, "wnid": [wnids[scenes[name].thing] for name in shown]}
-    )
+    trials = pd.DataFrame({"stim_file": shown, "wnid": [wnids[scenes[name].thing] for name in shown]})
     parts = zip(*(scenes[name] for name in shown), strict=True)
     things, extras, places = map(_one_hot, parts, (list(THINGS), list(EXTRAS), list(PLACES)))
     content = {"LeftObjects": np.c_[things, extras], "RightPlaces": places}
@@ -69,9 +65,7 @@ def _write_runs(
         stem = f"{person}/func/{person}_task-scenes_run-{run:02d}"
         derived = f"{folder}/derivatives/fmriprep/{stem}_space-MNI152NLin2009aSym"
         series = time_series(responses[rows], onsets, times, params.noise, rng)
-        _save(
-            as_image(series, inside, brain.affine, TR), Path(f"{derived}_desc-preproc_bold.nii.gz")
-        )
+        _save(as_image(series, inside, brain.affine, TR), Path(f"{derived}_desc-preproc_bold.nii.gz"))
         _save(brain, Path(f"{derived}_desc-brain_mask.nii.gz"))
         events = pd.DataFrame({"onset": onsets, "duration": 1.0}, rows).join(trials)
         (folder / stem).parent.mkdir(parents=True, exist_ok=True)
