@@ -1,16 +1,14 @@
 PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: run recover test lint deps benchmarks
+.PHONY: run recover test lint benchmarks
 
 run: recover
 	dvc repro
 	python -m mindgloss summary
 
-# DVC writes two files of its own in place, so a kill can cut them short. Its run cache restores the rest.
 recover: .venv/.installed
-	@test -s .dvc/tmp/rwlock || rm -f .dvc/tmp/rwlock
-	@if dvc stage list 2>&1 >/dev/null | grep -q dvc.lock; then git checkout -- dvc.lock || rm dvc.lock; fi
+	python -m mindgloss recover
 
 test: .venv/.test
 	python -m pytest -n 2 --dist loadfile
@@ -19,10 +17,6 @@ lint: .venv/.test
 	ruff check .
 	ruff format --check .
 	mypy
-
-# After changing an import: rewrite the stages' lists of code in dvc.yaml.
-deps: .venv/.installed
-	python -m mindgloss.study.dependencies
 
 benchmarks: .venv/.benchmarks
 	python -m benchmarks $(ARGS)

@@ -1,4 +1,4 @@
-"""`python -m mindgloss` in a study runs the study's own copy of the code."""
+"""`python -m mindgloss` runs the commands."""
 
 from mindgloss.cli.app import main
 

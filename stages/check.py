@@ -1,27 +1,19 @@
-"""Refuse bad params and missing data before any long work."""
+"""Refuse bad params and missing data before any long work, and write the other stages' stamps."""
 
 from pathlib import Path
 
-import psutil
-
-from mindgloss.core.errors import InputError
 from mindgloss.core.files import FORMAT, write_json
-from mindgloss.study.missing import missing_data
-from mindgloss.study.settings import load_settings
-from stages.common import PARAMS, run
+from mindgloss.study.preflight import check_before_running
+from mindgloss.study.stamps import Stamps
+from stages.common import run
 
 
-def _allowed_missing() -> bool:
-    """Whether DVC was told to skip the stages that would read missing files."""
-    commands = (parent.as_dict(["cmdline"])["cmdline"] or [] for parent in psutil.Process().parents())
-    return any("--allow-missing" in command for command in commands)
-
-
-def main(stamp: Path) -> None:
-    missing = missing_data(load_settings(PARAMS), Path())
-    if missing and not _allowed_missing():
-        raise InputError("\n".join(missing))
-    write_json({"format": FORMAT}, stamp)  # always the same bytes, so that no later stage goes stale
+def main(checked: Path) -> None:
+    check_before_running(Path())
+    Stamps(Path()).write(Path())
+    for folder in ("metrics", "data/results", "data/index"):
+        Path(folder).mkdir(exist_ok=True)  # the report depends on them, even if no stage fills them
+    write_json({"format": FORMAT}, checked)
 
 
 if __name__ == "__main__":

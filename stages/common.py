@@ -12,38 +12,55 @@ import typer
 
 from mindgloss.core.errors import blaming, refusing
 from mindgloss.core.files import digest, file_digest, remove, write_json
-from mindgloss.core.imports import code_of
+from mindgloss.core.plugins import plugins_of
 from mindgloss.core.schema import read_params, validated
+from mindgloss.study.pin import require_pin
+from mindgloss.study.stamps import ENTRIES, Stamps
+from mindgloss.study.watching import people_read, watch
 
 PARAMS = Path("params.yaml")
 CACHE = Path(".cache")  # outside DVC's outputs, which it deletes before a stage runs
 
 
 def run(main: Callable[..., None]) -> None:
+    """Call `main` with the command line's arguments, if this mindgloss is the one that the study pins."""
     app = typer.Typer(pretty_exceptions_enable=False, add_completion=False)
     app.command()(main)
-    with refusing():
+    with refusing(), plugins_of(Path()):
+        require_pin(Path())
         app()
 
 
 def setting(schema: Any, *keys: str) -> Any:
-    with blaming(f"{PARAMS}: has no {'.'.join(keys)}", KeyError):
-        return validated(schema, reduce(getitem, keys, read_params(PARAMS)), ".".join(keys))
+    """The part of params.yaml under `keys`, or its default, as a `schema`."""
+    params = read_params(PARAMS)
+    try:
+        value = reduce(getitem, keys, params)
+    except KeyError:
+        from mindgloss.study.settings import load_settings
+
+        with blaming(f"{PARAMS}: has no {'.'.join(keys)}", KeyError):
+            value = reduce(getitem, keys, load_settings(PARAMS).model_dump())
+    found = validated(schema, value, ".".join(keys))
+    if isinstance(getattr(found, "path", None), Path):  # raw data, which may have changed since `check`
+        watch(Path(), found.path, people_read(params))
+    return found
 
 
 def write_metrics(metrics: dict[str, Any], path: Path, simulated: bool = False) -> None:
     """DVC's tables pass over lists, so `details` keeps intervals and breakdowns out of them."""
-    label = {"generated_data": True} if simulated or setting(bool, "generated_data") else {}
-    write_json(label | metrics, path)
+    generated = simulated or validated(bool, read_params(PARAMS).get("generated_data", False), "generated_data")
+    write_json(({"generated_data": True} if generated else {}) | metrics, path)
 
 
 @contextmanager
 def resumable(settings: object, *inputs: Path) -> Iterator[Path]:
-    """A folder that outlives a kill, but no change of the settings, the inputs or the stage's code."""
+    """A folder that outlives a kill, but no change of the settings, the inputs or the stage's stamp."""
     files = [file for path in inputs for file in sorted(path.rglob("*") if path.is_dir() else [path]) if file.is_file()]
-    script = Path(sys.argv[0]).resolve()
-    stage = CACHE / "work" / f"{script.stem}-{digest(sys.argv[1:])}"
-    work = stage / digest(settings, [file_digest(file) for file in (*files, *code_of(script, script.parents[1]))])
+    script, arguments = Path(sys.argv[0]).stem, sys.argv[1:]
+    stamp = Stamps(Path()).text(f"{script}/{arguments[0]}" if script in ENTRIES else script)
+    stage = CACHE / "work" / f"{script}-{digest(arguments)}"
+    work = stage / digest(settings, stamp, [file_digest(file) for file in files])
     if not work.exists():
         remove(stage)
         work.mkdir(parents=True)

@@ -33,7 +33,7 @@ def init(
     profile: Annotated[str, Option(help="demo, sample, tiny or paper.")] = "demo",
     data: Annotated[Path | None, Option(help="A folder whose contents are linked into data/raw.")] = None,
 ) -> None:
-    """Make a study: a Git and DVC folder with its own copy of the pipeline."""
+    """Make a study: a Git and DVC folder with params, the pipeline and a pin of mindgloss."""
     from mindgloss.study.creation import create_study
 
     create_study(folder, profile, data)
@@ -44,11 +44,30 @@ def init(
 def check() -> None:
     """Say what is wrong with the params and the data, and where missing data comes from."""
     from mindgloss.study.inspection import problems
-    from mindgloss.study.models import study_root
+    from mindgloss.study.layout import study_root
 
     if found := problems(study_root(Path())):
         raise InputError("\n".join(found))
     print("No fault found in the params or the data.")
+
+
+@app.command()
+def upgrade() -> None:
+    """Move the study to this mindgloss, and say what will rerun and why."""
+    from mindgloss.study import upgrade
+    from mindgloss.study.layout import study_root
+
+    print(*upgrade.upgrade(study_root(Path())), sep="\n")
+
+
+@app.command()
+def recover() -> None:
+    """Mend DVC's own files after a kill that cut them short."""
+    from mindgloss.study import lock
+    from mindgloss.study.layout import study_root
+
+    for line in lock.recover(study_root(Path())):
+        print(line)
 
 
 @app.command()

@@ -1,6 +1,11 @@
 """A user's own encoders, captioners, decoders and readers: one file each in `plugins/`."""
 
-from importlib import import_module
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module, invalidate_caches
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from mindgloss.core.errors import InputError
@@ -22,3 +27,22 @@ def load_plugin(name: str, attribute: str) -> Any:
     if not hasattr(module, attribute):
         raise InputError(f"{file}: defines no `{attribute}`")
     return getattr(module, attribute)
+
+
+def _forget_plugins() -> dict[str, ModuleType]:
+    names = [name for name in sys.modules if name.partition(".")[0] == "plugins"]
+    return {name: sys.modules.pop(name) for name in names}
+
+
+@contextmanager
+def plugins_of(study: Path) -> Iterator[None]:
+    """Inside this block, `plugins` means the folder of that name in `study`, as it is now."""
+    earlier = _forget_plugins()
+    package = sys.modules["plugins"] = ModuleType("plugins")
+    package.__path__ = [str(study.resolve() / "plugins")]
+    invalidate_caches()
+    try:
+        yield
+    finally:
+        _forget_plugins()
+        sys.modules.update(earlier)

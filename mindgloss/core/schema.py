@@ -25,7 +25,10 @@ class Schema(BaseModel):
 def read_params(path: Path) -> dict[str, Any]:
     # YAML 1.2, as DVC reads it: 1e-5 is a number.
     with blaming(path, YAMLError):
-        return YAML(typ="safe").load(path)
+        params = YAML(typ="safe").load(path)
+    if not isinstance(params, dict):
+        raise InputError(f"{path}: expected sections such as `pictures:` and `brain:`")
+    return params
 
 
 def validated(schema: Any, value: object, where: str, source: str = "params.yaml") -> Any:

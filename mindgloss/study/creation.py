@@ -1,63 +1,49 @@
-"""`mindgloss init`: a study that holds its own copy of the code."""
+"""`mindgloss init`: a Git and DVC folder with params, the pipeline and a pin of mindgloss."""
 
-import shutil
 import subprocess
+from collections.abc import Mapping
 from pathlib import Path
 
 from mindgloss.core.errors import InputError, listed
 from mindgloss.core.files import downloaded
-
-PACKAGE = Path(__file__).resolve().parents[1]
-# A wheel carries the pipeline inside the package; in a checkout it lies beside it.
-TEMPLATE = PACKAGE / "_template" if (PACKAGE / "_template").exists() else PACKAGE.parent
-COPIED = [
-    ".dvcignore",
-    ".gitattributes",
-    ".gitignore",
-    "LICENSE",
-    "Makefile",
-    "constraints.txt",
-    "data/raw/README.md",
-    "dvc.yaml",
-    "profiles",
-    "pyproject.toml",
-    "stages",
-]
-README = """\
-# A mindgloss study
-
-`params.yaml` holds every setting. `mindgloss check` looks for faults in it and in the data, and
-`dvc repro` runs what is stale. On a machine without mindgloss, `make run` installs it first.
-
-The pipeline runs this folder's copy of the code, in `stages/` and `mindgloss/`, which you may edit.
-"""
+from mindgloss.study.layout import RAW, TEMPLATE
+from mindgloss.study.optional import with_empty_lists
+from mindgloss.study.template import write_template
 
 
-def create_study(folder: Path, profile: str, data: Path | None = None) -> None:
-    profiles = {"demo": TEMPLATE / "params.yaml"} | {p.stem: p for p in sorted((TEMPLATE / "profiles").glob("*.yaml"))}
+def profile_text(profile: str) -> str:
+    """The params.yaml of one of the profiles that come with mindgloss."""
+    profiles = {"demo": TEMPLATE / "params.yaml"}
+    profiles |= {file.stem: file for file in sorted((TEMPLATE / "profiles").glob("*.yaml"))}
     if profile not in profiles:
         raise InputError(f"there is no profile {profile}; there are {listed(profiles)}")
+    return profiles[profile].read_text("utf-8")
+
+
+def create_study(
+    folder: Path,
+    profile: str = "demo",
+    data: Path | None = None,
+    *,
+    params: str | None = None,
+    links: Mapping[str, Path] | None = None,
+) -> None:
+    """Make a study in the new or empty `folder`, and commit it.
+
+    `params` is the text of its params.yaml, in place of the profile's. Each entry of the folder
+    `data` is linked into data/raw under its own name, and each path in `links` under its key.
+    """
+    text = with_empty_lists(profile_text(profile) if params is None else params)
     if folder.exists() and any(folder.iterdir()):
         raise InputError(f"{folder}: is not empty")
-    linked = (
-        [entry for entry in sorted(downloaded(data).resolve().iterdir()) if entry.name != "README.md"] if data else []
-    )
-    skipped = shutil.ignore_patterns("__pycache__", "_template")
-    for source, name in [
-        (PACKAGE, "mindgloss"),
-        (profiles[profile], "params.yaml"),
-        *((TEMPLATE / n, n) for n in COPIED),
-    ]:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        if source.is_dir():
-            shutil.copytree(source, folder / name, ignore=skipped, copy_function=shutil.copyfile)
-        else:
-            shutil.copyfile(source, folder / name)
-    (folder / "README.md").write_text(README)
-    for entry in linked:
-        (folder / "data/raw" / entry.name).symlink_to(entry)
-    if linked:  # DVC does not look behind these links; this file tells the `check` stage that they are here
-        (folder / "data/raw/linked.txt").write_text("".join(f"{entry.name}\n" for entry in linked))
+    targets = {name: downloaded(path).resolve() for name, path in (links or {}).items()}
+    if data:
+        entries = sorted(downloaded(data).resolve().iterdir())
+        targets |= {entry.name: entry for entry in entries if entry.name != "README.md"}
+    write_template(folder)
+    (folder / "params.yaml").write_text(text, "utf-8", newline="\n")
+    for name, target in targets.items():
+        (folder / RAW / name).symlink_to(target)
     _start_repository(folder)
 
 

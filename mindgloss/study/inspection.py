@@ -1,4 +1,4 @@
-"""`mindgloss check`: what can be found wrong in seconds, without decoding a picture or a scan."""
+"""What can be found wrong in seconds, without decoding a picture or a scan."""
 
 from collections.abc import Callable, Iterator
 from contextlib import chdir
@@ -6,13 +6,17 @@ from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 
-from mindgloss.brain.design import pictures_of
 from mindgloss.brain.splits import make_folds
 from mindgloss.core.errors import InputError, listed
+from mindgloss.core.plugins import plugins_of
+from mindgloss.core.stimuli import pictures_of
 from mindgloss.datasets.coco import read_caption_set
 from mindgloss.datasets.picture_sets import labelled
 from mindgloss.datasets.studies import planned_trials
 from mindgloss.study.missing import missing_data
+from mindgloss.study.optional import check_lists
+from mindgloss.study.pin import require_pin
+from mindgloss.study.preflight import check_models, watch_raw_data
 from mindgloss.study.settings import BrainStudy, Settings, load_settings
 from mindgloss.vision.sources import Source
 from mindgloss.words.dictionary import WNID
@@ -54,41 +58,31 @@ class _Inspection:
         if self.settings.caption.datasets[name].path.exists():
             read_caption_set(self.settings.caption.datasets[name], self.pictures(name))
 
-    def study(self, study: BrainStudy) -> None:
-        trials = planned_trials(study.read) if study.read.path.exists() else None
+    def recording(self, recording: BrainStudy) -> None:
+        trials = planned_trials(recording.read) if recording.read.path.exists() else None
         if trials is None:
             raise _Unknowable
-        make_folds(trials, study.split)
-        stimuli = set(trials["stimulus"])
-        pictures_of(sorted(stimuli), list(self.pictures(study.pictures)))
-
-    def names(self) -> None:
-        import timm
-
-        from mindgloss.zeroshot.encoders import ENCODERS
-
-        for name, backbone in self.settings.backbones.items():
-            if ":" not in backbone.model and not timm.is_model(backbone.model):
-                raise InputError(f"params.yaml: backbones.{name}.model: timm has no model {backbone.model}")
-        for name, model in self.settings.zeroshot.models.items():
-            if model.kind == "dem" and model.encoder not in ENCODERS:
-                raise InputError(
-                    f"params.yaml: zeroshot.models.{name}.encoder: choose among {listed(ENCODERS, 30)}. "
-                    "If you added it to this study's code, check with `python -m mindgloss check`"
-                )
+        make_folds(trials, recording.split)
+        pictures_of(trials["stimulus"].unique(), list(self.pictures(recording.pictures)))
 
     def checks(self) -> Iterator[Callable[[], object]]:
-        yield self.names
-        yield from (partial(self.pictures, name) for name in self.settings.pictures)
-        yield from [self.classes] * bool(self.settings.zeroshot.models)
-        yield from (partial(self.captions, name) for name in self.settings.caption.datasets)
-        yield from (partial(self.study, study) for study in self.settings.brain.studies.values())
+        settings = self.settings
+        yield partial(require_pin, Path())
+        yield partial(check_lists, Path("params.yaml").read_text("utf-8"))
+        yield partial(check_models, settings)
+        yield partial(watch_raw_data, settings, Path())
+        yield from (partial(self.pictures, name) for name in settings.pictures)
+        if settings.zeroshot.models:
+            yield self.classes
+        yield from (partial(self.captions, name) for name in settings.caption.datasets)
+        yield from (partial(self.recording, each) for each in settings.brain.studies.values())
 
 
 def problems(root: Path) -> list[str]:
+    """What `mindgloss check` prints: a line for each fault in the study `root`."""
     settings = load_settings(root / "params.yaml")
     found = missing_data(settings, root)
-    with chdir(root):
+    with plugins_of(root), chdir(root):
         for check in _Inspection(settings).checks():
             try:
                 check()

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from mindgloss.datasets.downloads import DOWNLOADS, LAYOUT_FILES, Download, files_behind
+from mindgloss.study.layout import RAW
 from mindgloss.study.settings import Settings
 from mindgloss.vision.params import WeightsFile
 
-RAW = Path("data/raw")
 WITHOUT_RAW_DATA = (
     "To go on from pulled results without the raw data: dvc repro --pull --allow-missing\n"
     "Nothing was deleted. Should a later run delete an output, `dvc checkout` restores it."
@@ -14,7 +14,7 @@ WITHOUT_RAW_DATA = (
 
 
 def raw_paths(s: Settings) -> list[Path]:
-    """Generated data is left out: a stage makes it."""
+    """The files and folders that the params name. Generated data is left out: a stage makes it."""
     sections = (
         s.pictures,
         s.own_features,
@@ -25,10 +25,15 @@ def raw_paths(s: Settings) -> list[Path]:
     )
     paths = [entry.path for section in sections for entry in section.values()]
     paths += [study.read.path for study in s.brain.studies.values()]
-    paths += [b.weights.path for b in s.backbones.values() if isinstance(b.weights, WeightsFile)]
+    paths += weights_files(s)
     return [
         path for path in dict.fromkeys(paths) if not any(path.is_relative_to(f"data/{name}") for name in s.generate)
     ]
+
+
+def weights_files(s: Settings) -> list[Path]:
+    """The backbones' own weights. The params hold their hashes, so they are no dependency of a stage."""
+    return [b.weights.path for b in s.backbones.values() if isinstance(b.weights, WeightsFile)]
 
 
 def missing_downloads(settings: Settings, root: Path) -> list[Download]:
@@ -53,5 +58,16 @@ def missing_data(settings: Settings, root: Path) -> list[str]:
     lines += [
         f"{path} is missing" for path in absent if not any((RAW / d.path).is_relative_to(path) for d in downloads)
     ]
-    lines += ["`mindgloss fetch` downloads those that are open to anyone."] * any(d.direct for d in downloads)
+    if any(download.direct for download in downloads):
+        lines.append("`mindgloss fetch` downloads those that are open to anyone.")
     return [*lines, WITHOUT_RAW_DATA]
+
+
+def all_read_before(settings: Settings, root: Path, lock: dict) -> bool:
+    """Whether the stages in `lock` have already read everything that is missing here."""
+    read = {Path(dep["path"]) for stage in lock.values() for dep in stage.get("deps", [])}
+    if any(name.startswith("features@") for name in lock):
+        read.update(weights_files(settings))
+    absent = [path for path in raw_paths(settings) if not (root / path).exists()]
+    downloads = [RAW / download.path for download in missing_downloads(settings, root)]
+    return read.issuperset(absent) and all(read & {path, *path.parents} for path in downloads)

@@ -11,9 +11,10 @@ import numpy as np
 from mindgloss.core.errors import InputError, listed
 from mindgloss.core.features import Origin, check_same_origin, matrix
 from mindgloss.core.files import digest, downloaded, file_digest
-from mindgloss.core.imports import code_of
 from mindgloss.core.ranking import top_columns
 from mindgloss.core.stored import cached_array, model_header
+from mindgloss.study.layout import study_root
+from mindgloss.study.pin import library_digest
 from mindgloss.study.settings import load_settings
 from mindgloss.words.candidates import defined_noun, familiar_nouns, listed_nouns
 from mindgloss.words.dictionary import Noun
@@ -22,13 +23,6 @@ from mindgloss.zeroshot.model import ZeroShotModel
 from mindgloss.zeroshot.registry import load_zeroshot
 
 Result = dict[str, Any]
-
-
-def study_root(start: Path) -> Path:
-    for folder in (start.resolve(), *start.resolve().parents):
-        if (folder / "params.yaml").exists() and (folder / "dvc.yaml").exists():
-            return folder
-    raise InputError(f"{start.resolve()}: not inside a study; make one with `mindgloss init`")
 
 
 def _chosen(name: str | None, default: str, known: Mapping[str, Any], what: str) -> str:
@@ -168,10 +162,7 @@ class Study:
             raise InputError("the list of classes is empty")
         if nouns:
             return model, nouns, model.prototypes(nouns, lexicon)[0]
-        package = Path(__file__).parents[1]
-        scripts = (package / "zeroshot/registry.py", package / "words/candidates.py")
-        code = [file for script in scripts for file in code_of(script, package.parent)]
-        key = digest([file_digest(file) for file in (*sorted(folder.iterdir()), *code)])
+        key = digest(library_digest(), [file_digest(file) for file in sorted(folder.iterdir())])
         wnids = cached_array(
             cache / f"nouns-{key}.npy", lambda: np.unique([*familiar_nouns(lexicon.dictionary), *model.seen])
         )

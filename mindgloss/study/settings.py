@@ -1,17 +1,20 @@
 """The whole of params.yaml, with the references between its parts checked."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import product
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field, NonNegativeInt
+from ruamel.yaml import YAML, YAMLError
 
 from mindgloss.brain.decoders.params import DecoderParams
 from mindgloss.brain.encoding_params import EncodingParams
 from mindgloss.brain.splits import SplitParams
 from mindgloss.captioning.params import CaptionerParams
-from mindgloss.core.errors import InputError, listed
+from mindgloss.core.errors import InputError, blaming, listed
+from mindgloss.core.plugins import plugins_of
 from mindgloss.core.schema import Schema, read_params, validated
 from mindgloss.datasets.coco import CaptionFile, CaptionSetParams
 from mindgloss.datasets.demo.params import DemoParams
@@ -24,89 +27,117 @@ from mindgloss.zeroshot.params import ZeroShotParams
 
 # Names become parts of paths, commands and DVC's dotted keys.
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]
+# The backbone of a user's table is no key, so it may also be called `clip_v1.5`.
+BackboneName = Annotated[str, Field(pattern=r"^\w[\w.+-]*$")]
+# What data/ holds besides generated data. DVC deletes a stage's output before it runs the stage.
+TAKEN_FOLDERS = (
+    "captions classes designs features index models raw references report responses results stamps voxels words"
+).split()
 
 
 class Extraction(Schema):
+    """Which set of pictures goes through which backbone."""
+
     pictures: str
     backbone: str
 
 
 class Words(Schema):
-    corpora: dict[Name, CorpusParams]
-    word2vec: dict[Name, SkipGramParams]
-    pretrained: dict[Name, PretrainedParams]
+    """Corpora and word vectors."""
+
+    corpora: dict[Name, CorpusParams] = {}
+    word2vec: dict[Name, SkipGramParams] = {}
+    pretrained: dict[Name, PretrainedParams] = {}
 
 
 class ZeroShot(Schema):
-    seen: str
-    unseen: str
-    backbones: list[str]
-    default: str
-    models: dict[Name, ZeroShotParams]
+    """Models that name pictures of unseen classes."""
+
+    seen: str = ""
+    unseen: str = ""
+    backbones: list[BackboneName] = []
+    default: str = ""
+    models: dict[Name, ZeroShotParams] = {}
 
 
 class Caption(Schema):
-    datasets: dict[Name, CaptionSetParams]
-    default: str
-    models: dict[Name, CaptionerParams]
+    """Caption sets, and the captioners that learn from them."""
+
+    datasets: dict[Name, CaptionSetParams] = {}
+    default: str = ""
+    models: dict[Name, CaptionerParams] = {}
 
 
 class BrainStudy(Schema):
+    """One recording: its stimuli, how it is read, and how its trials are split."""
+
     pictures: str
     read: StudyParams
-    split: SplitParams
+    split: SplitParams = Field(default_factory=SplitParams)
 
 
 class Brain(Schema):
-    studies: dict[Name, BrainStudy]
-    backbones: list[str]
-    default: str
-    decoders: dict[Name, DecoderParams]
+    """Each recording is decoded into each backbone's features by each decoder."""
+
+    studies: dict[Name, BrainStudy] = {}
+    backbones: list[BackboneName] = []
+    default: str = ""
+    decoders: dict[Name, DecoderParams] = {}
 
 
 class Encode(Schema):
-    backbones: list[str]
-    pictures: bool
-    settings: EncodingParams
+    """Voxel-wise models and their maps."""
+
+    backbones: list[BackboneName] = []
+    pictures: bool = True
+    settings: EncodingParams = Field(default_factory=EncodingParams)
 
 
 class BrainCaption(Schema):
-    references: dict[Name, CaptionFile]
-    decoders: list[str]
-    captioner: str
-    backbone: str
+    """Captions of decoded features."""
+
+    references: dict[Name, CaptionFile] = {}
+    decoders: list[str] = []
+    captioner: str = ""
+    backbone: str = ""
 
 
 class Naming(Schema):
-    studies: list[str]
-    decoders: list[str]
-    model: str
-    backbone: str
-    vectors: str
+    """Nouns for brain responses."""
+
+    studies: list[str] = []
+    decoders: list[str] = []
+    model: str = ""
+    backbone: str = ""
+    vectors: str = ""
 
 
 class Report(Schema):
-    title: str
-    data: str
-    examples: NonNegativeInt
-    seed: NonNegativeInt
+    """The report's heading, and how it draws its examples."""
+
+    title: str = "A mindgloss study"
+    data: str = ""
+    examples: NonNegativeInt = 6
+    seed: NonNegativeInt = 0
 
 
 class Settings(Schema):
-    generated_data: bool
-    generate: dict[Name, DemoParams]
-    pictures: dict[Name, PictureSet]
-    backbones: dict[Name, BackboneParams]
-    features: dict[Name, Extraction]
-    own_features: dict[Name, OwnFeatures]
-    words: Words
-    zeroshot: ZeroShot
-    caption: Caption
-    brain: Brain
-    encode: Encode
-    brain_caption: BrainCaption
-    naming: Naming
-    report: Report
+    """All of params.yaml. A section that is left out is switched off."""
+
+    generated_data: bool = False
+    generate: dict[Name, DemoParams] = {}
+    pictures: dict[Name, PictureSet] = {}
+    backbones: dict[Name, BackboneParams] = {}
+    features: dict[Name, Extraction] = {}
+    own_features: dict[Name, OwnFeatures] = {}
+    words: Words = Field(default_factory=Words)
+    zeroshot: ZeroShot = Field(default_factory=ZeroShot)
+    caption: Caption = Field(default_factory=Caption)
+    brain: Brain = Field(default_factory=Brain)
+    encode: Encode = Field(default_factory=Encode)
+    brain_caption: BrainCaption = Field(default_factory=BrainCaption)
+    naming: Naming = Field(default_factory=Naming)
+    report: Report = Field(default_factory=Report)
 
 
 def _references(s: Settings) -> Iterator[tuple[str, str, Iterable[str]]]:
@@ -141,7 +172,8 @@ def _references(s: Settings) -> Iterator[tuple[str, str, Iterable[str]]]:
         for backbone in s.brain.backbones or ["a backbone in brain.backbones"]:
             yield (f"brain.studies.{name} needs an entry of `features`", f"{study.pictures} with {backbone}", tables)
         yield from (("encode.backbones", backbone, s.brain.backbones) for backbone in s.encode.backbones)
-        yield from [("brain.default", s.brain.default, s.brain.decoders)] if s.brain.decoders else []
+        if s.brain.decoders:
+            yield "brain.default", s.brain.default, s.brain.decoders
     yield from (("brain_caption.references", name, s.brain.studies) for name in s.brain_caption.references)
     for _, decoder in product(s.brain_caption.references, s.brain_caption.decoders):
         yield (
@@ -165,8 +197,41 @@ def _references(s: Settings) -> Iterator[tuple[str, str, Iterable[str]]]:
         yield "naming.vectors", s.naming.vectors, [s.zeroshot.models[s.naming.model].vectors]
 
 
+def _check_names(s: Settings) -> None:
+    """Refuse names that would not stay apart in the paths and the stage names made of them."""
+    for name, own in s.own_features.items():
+        validated(BackboneName, own.backbone, f"own_features.{name}.backbone")
+    for name in s.generate:
+        if name.lower() in TAKEN_FOLDERS:
+            raise InputError(f"params.yaml: generate.{name}: would overwrite data/{name}; choose another name")
+    matrices = [
+        product(s.brain.studies, set(s.brain.backbones), s.brain.decoders),
+        product(s.brain.studies, set(s.encode.backbones)),
+        product(s.brain_caption.references, set(s.brain_caption.decoders)),
+        product(set(s.naming.studies), set(s.naming.decoders)),
+    ]
+    for matrix in matrices:
+        for name, count in Counter("-".join(parts) for parts in matrix).items():
+            if count > 1:
+                raise InputError(f"params.yaml: brain: {count} stages would be named `{name}`; use _ for - in a name")
+
+
+def _with_default_models(params: dict[str, Any]) -> dict[str, Any]:
+    """Where a section names no default, its first model is the default."""
+    for section, key in [("zeroshot", "models"), ("caption", "models"), ("brain", "decoders")]:
+        part = params.get(section)
+        if isinstance(part, dict) and isinstance(part.get(key), dict) and part[key]:
+            part.setdefault("default", next(iter(part[key])))
+    return params
+
+
 def load_settings(path: Path) -> Settings:
-    settings = validated(Settings, read_params(path), "")
+    """The settings in the params.yaml at `path`, or an InputError that names the faulty key."""
+    with blaming(path, YAMLError):
+        YAML().load(path)  # the quicker reader lets a section stand twice in a file that holds `<<`
+    with plugins_of(path.parent):
+        settings = validated(Settings, _with_default_models(read_params(path)), "")
+    _check_names(settings)
     for where, name, known in _references(settings):
         if name not in known:
             raise InputError(f"{path.name}: {where}: `{name}` is not among: {listed(known, 30) or 'nothing'}")

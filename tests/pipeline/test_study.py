@@ -1,5 +1,6 @@
 import hashlib
 import json
+import re
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
@@ -8,10 +9,8 @@ import pandas as pd
 import pytest
 
 from mindgloss.core.errors import InputError
-from mindgloss.core.imports import code_of
 from mindgloss.datasets.downloads import DOWNLOADS, Download
 from mindgloss.study.creation import create_study
-from mindgloss.study.dependencies import with_dependencies
 from mindgloss.study.inspection import problems
 from mindgloss.study.settings import load_settings
 from stages import common
@@ -21,25 +20,18 @@ from tests.pipeline.tools import ROOT, edit_params, sh
 LAYERS = [["core"], ["vision", "words"], ["zeroshot", "captioning", "brain"], ["joint", "datasets"]]
 
 
-def test_dvc_yaml_lists_exactly_the_code_that_each_stage_imports():
+def test_dvc_yaml_is_short_and_names_no_code():
     text = (ROOT / "dvc.yaml").read_text()
-    assert with_dependencies(ROOT) == text, "run `make deps`"
-    assert text.count("python -m stages.") == text.count("  # code\n") == len(list(ROOT.glob("stages/[!_]*.py"))) - 1
-
-
-def test_the_import_graph_is_what_python_loads():
-    loaded = sh(ROOT, "python", "-c", "import sys, stages.design; print(*sys.modules)").stdout.split()
-    files = {ROOT / f"{name.replace('.', '/')}.py" for name in loaded if name.startswith(("mindgloss", "stages"))}
-    graph = {path for path in code_of(ROOT / "stages/design.py", ROOT) if path.name != "__init__.py"}
-    assert {path for path in files if path.exists()} == graph and "torch" not in loaded
+    assert len(text.splitlines()) <= 450 and ".py" not in text and "mindgloss/" not in text
 
 
 def test_imports_run_downward():
     for level, packages in enumerate(LAYERS):
         for package in packages:
-            allowed = {package, "__init__.py", *(name for lower in LAYERS[:level] for name in lower)}
+            allowed = {package, *(name for lower in LAYERS[:level] for name in lower)}
             for path in (ROOT / "mindgloss" / package).rglob("*.py"):
-                assert {file.relative_to(ROOT).parts[1] for file in code_of(path, ROOT)} <= allowed, path
+                imported = re.findall(r"^\s*(?:from|import) mindgloss\.(\w+)", path.read_text(), re.M)
+                assert set(imported) <= allowed, path
 
 
 @pytest.mark.parametrize("profile", ["demo", "sample", "tiny", "paper"])
@@ -98,6 +90,7 @@ def test_fetching_checks_the_checksum(tmp_path):
 
 
 def test_work_is_resumed_only_with_the_same_settings_and_inputs(tmp_path, monkeypatch):
+    monkeypatch.chdir(ROOT)
     monkeypatch.setattr(common, "CACHE", tmp_path)
     monkeypatch.setattr("sys.argv", [str(ROOT / "stages/classes.py")])
 

@@ -1,0 +1,20 @@
+PYTHON ?= python3
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+
+.PHONY: run install recover
+
+run: recover
+	dvc repro
+	python -m mindgloss summary
+
+install: .venv/.installed
+
+recover: .venv/.installed
+	python -m mindgloss recover
+
+# pip would keep another build of mindgloss that has the pinned version number.
+.venv/.installed: requirements.txt constraints.txt
+	test -x .venv/bin/python || $(PYTHON) -m venv .venv
+	.venv/bin/python -m pip uninstall --quiet --quiet --yes mindgloss
+	.venv/bin/python -m pip install --quiet --requirement requirements.txt
+	touch $@
