@@ -6,8 +6,8 @@ import pandas as pd
 
 from mindgloss.core.files import atomic
 from mindgloss.words.lexicon import Lexicon
+from mindgloss.zeroshot.estimator import ZeroShot
 from mindgloss.zeroshot.params import ZeroShotParams
-from mindgloss.zeroshot.registry import model_class
 from mindgloss.zeroshot.seen import SeenClasses
 from stages.common import CACHE, resumable, run, setting
 
@@ -16,10 +16,10 @@ def main(name: str, classes: Path, wordnet: Path, vectors: Path, out: Path, curv
     params = setting(ZeroShotParams, "zeroshot", "models", name)
     lexicon = Lexicon(wordnet, vectors, CACHE)
     with resumable(params, classes, wordnet, vectors) as work:
-        model, history = model_class(params.kind).fit(params, SeenClasses.load(classes), lexicon, work)
+        model = ZeroShot(**params.model_dump()).fit_classes(SeenClasses.load(classes), lexicon, work)
         model.save(out)
         with atomic(curve) as draft:
-            pd.DataFrame(history).to_csv(draft, columns=["epoch", "loss"], index=False, lineterminator="\n")
+            pd.DataFrame(model.history_, columns=["epoch", "loss"]).to_csv(draft, index=False, lineterminator="\n")
 
 
 if __name__ == "__main__":

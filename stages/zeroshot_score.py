@@ -5,15 +5,16 @@ from pathlib import Path
 from mindgloss.core.files import atomic
 from mindgloss.core.tables import read_table, write_table
 from mindgloss.words.lexicon import Lexicon
-from mindgloss.zeroshot.evaluation import evaluate
-from mindgloss.zeroshot.registry import load_zeroshot
+from mindgloss.zeroshot.estimator import ZeroShot
 from stages.common import CACHE, run, write_metrics
 
 
 def main(
     model: Path, index: Path, features: Path, wordnet: Path, vectors: Path, results: Path, metrics: Path, curve: Path
 ) -> None:
-    scores, table, hits = evaluate(load_zeroshot(model), Lexicon(wordnet, vectors, CACHE), read_table(index), features)
+    zeroshot = ZeroShot.load(model, Lexicon(wordnet, vectors, CACHE))
+    labels = read_table(index).set_index("id")["label"]
+    scores, table, hits = zeroshot.evaluate(features, labels)
     write_table(table, results)
     write_metrics(scores, metrics)
     with atomic(curve) as draft:

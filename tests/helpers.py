@@ -7,6 +7,16 @@ from mindgloss.core.features import feature_table, write_features
 from mindgloss.core.ranking import unit
 
 ORIGIN = {"name": "made up", "weights": "0" * 64, "preprocessing": None}
+MANNERS = [
+    "estimator_cloneable",
+    "estimator_repr",
+    "estimator_tags_renamed",
+    "valid_tag_types",
+    "mixin_order",
+    "get_params_invariance",
+    "set_params",
+    "estimators_unfitted",
+]
 
 
 def cosines(a, b):
@@ -31,3 +41,11 @@ def feature_file(path, ids, values, origin=ORIGIN):
 
 def details(metrics):
     return {entry["measure"]: entry for entry in metrics["details"]}
+
+
+def check_estimator_manners(estimator):
+    """scikit-learn's checks that apply to an estimator whose targets are texts."""
+    from sklearn.utils import estimator_checks
+
+    for check in MANNERS:
+        getattr(estimator_checks, f"check_{check}")(type(estimator).__name__, estimator)

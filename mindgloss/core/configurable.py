@@ -31,7 +31,8 @@ class Configurable(BaseEstimator):
 
     def set_params(self, **settings: Any) -> Self:
         """Change settings for the next `fit`."""
-        vars(self).update(settings)
+        for name, value in settings.items():
+            setattr(self, name, value)
         return self
 
     def __sklearn_clone__(self) -> Self:

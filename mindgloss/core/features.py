@@ -57,9 +57,10 @@ def write_features(tables: Iterable[pa.Table], path: Path, origin: Origin) -> No
             writer.add_key_value_metadata(header_metadata({"origin": as_computed(origin, precisions)}))
 
 
-def origin_of(path: Path) -> Origin:
-    """What made a file's features."""
-    return read_header(path)["origin"]
+def origin_of(features: Path | pd.DataFrame) -> Origin:
+    """What made the features of a file, or of a DataFrame of `extract_features`."""
+    header = features.attrs if isinstance(features, pd.DataFrame) else read_header(features)
+    return header["origin"]
 
 
 def layers_of(path: Path) -> list[str]:
@@ -73,10 +74,15 @@ def matrix(column: pa.Array | pa.ChunkedArray) -> np.ndarray:
     return values.flatten().to_numpy().reshape(len(values), values.type.list_size)
 
 
-def feature_blocks(path: Path, layer: str = "feature") -> Iterator[tuple[list[str], np.ndarray]]:
+def feature_blocks(features: Path | pd.DataFrame, layer: str = "feature") -> Iterator[tuple[list[str], np.ndarray]]:
     """Ids with their (pictures, width) features, at most `BLOCK` pictures at a time."""
-    read_header(path)
-    with pq.ParquetFile(path, pre_buffer=False) as file:
+    if isinstance(features, pd.DataFrame):
+        for start in range(0, len(features), BLOCK):
+            rows = features.iloc[start : start + BLOCK]
+            yield rows.index.tolist(), rows.to_numpy()
+        return
+    read_header(features)
+    with pq.ParquetFile(features, pre_buffer=False) as file:
         for group in range(file.num_row_groups):
             block = file.read_row_group(group, ["id", layer])
             yield block["id"].to_pylist(), matrix(block[layer])

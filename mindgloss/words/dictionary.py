@@ -17,6 +17,8 @@ CONCRETE = {"animal", "artifact", "body", "food", "object", "plant"}  # WordNet'
 
 
 class Noun(NamedTuple):
+    """One sense of a noun: a WordNet synset, or a class that the user defines."""
+
     wnid: str  # empty for a class that the user defines
     lemmas: Sequence[str]
     definition: str
@@ -28,7 +30,13 @@ class Noun(NamedTuple):
 
     @property
     def name(self) -> str:
+        """The first lemma."""
         return self.lemmas[0]
+
+    @property
+    def key(self) -> str:
+        """What a model remembers it by: the wnid, or else "NAME: DEFINITION"."""
+        return self.wnid or f"{self.name}: {self.definition}"
 
 
 def _key(word: str) -> str:
@@ -37,15 +45,19 @@ def _key(word: str) -> str:
 
 
 class Dictionary:
+    """WordNet's nouns; `nouns` holds each under its wnid."""
+
     def __init__(self, nouns: Iterable[Noun]) -> None:
         self.nouns = {noun.wnid: noun for noun in nouns}
 
     @classmethod
     def load(cls, path: Path) -> "Dictionary":
+        """From the table that `read_wordnet` makes."""
         read_header(path)
         return cls(map(Noun, *pq.ParquetFile(path).read(list(Noun._fields)).to_pydict().values()))
 
     def lookup(self, wnids: Iterable[str], source: object = "classes") -> list[Noun]:
+        """The noun of each wnid. Unknown ones are refused together, in the name of `source`."""
         wnids = list(wnids)
         if unknown := sorted(set(wnids) - self.nouns.keys()):
             raise InputError(f"{source}: {len(unknown)} ids are not in WordNet 3.0: {listed(unknown, len(unknown))}")
@@ -63,6 +75,7 @@ class Dictionary:
 
     @cached_property
     def children(self) -> dict[str, list[Noun]]:
+        """The nouns directly below each wnid that has any."""
         children: dict[str, list[Noun]] = {}
         for noun in self.nouns.values():
             for parent in noun.parents:
@@ -91,4 +104,5 @@ class Dictionary:
 
 
 def is_concrete(noun: Noun) -> bool:
+    """Whether it is a kind of thing that a picture can show."""
     return noun.topic in CONCRETE and not noun.proper

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from mindgloss.core.errors import InputError
 from mindgloss.core.ranking import rank_truth
 from mindgloss.core.training import History, best_epoch, to_arrays, to_tensors, train
+from mindgloss.words.candidates import nouns_by_key
 from mindgloss.words.dictionary import Noun
 from mindgloss.words.lexicon import Lexicon
 from mindgloss.zeroshot.encoders import Words, encoder_class, two_layers
@@ -65,17 +66,22 @@ def _fit(
 
 
 class Dem(ZeroShotModel):
+    """Its arrays are the weights of one `Map` for each seed, as `<seed>/<name>`."""
+
     @classmethod
     def fit(
         cls, params: DemParams, seen: SeenClasses, lexicon: Lexicon, work: Path | None = None
     ) -> tuple["Dem", History]:
         """Held-out seen classes choose the number of epochs; then all seen classes are trained on."""
-        words = Words.of(lexicon.dictionary.lookup(seen.wnids, "seen classes"), lexicon.vectors)
         if len(seen.wnids) < 4:
             raise InputError(f"{len(seen.wnids)} seen classes are too few to hold some out")
+        if not lexicon.vectors.words:
+            raise InputError("vectors: the kind `dem` needs word vectors")
+        words = Words.of(nouns_by_key(seen.wnids, lexicon.dictionary, "seen classes"), lexicon.vectors)
         order = torch.from_numpy(np.random.default_rng(0).permutation(len(seen.wnids)))
         count = min(max(2, round(params.held_out * len(order))), len(order) - 1)
-        held_out, checked = order[:count].sort().values, np.isin(seen.sample_class, order[:count])
+        held_out = order[:count].sort().values
+        checked = np.isin(seen.sample_class, held_out)  # the pictures of the held-out classes
         truth = np.searchsorted(held_out.numpy(), seen.sample_class[checked])
 
         def judge(network: Map) -> float:
@@ -90,15 +96,26 @@ class Dem(ZeroShotModel):
             arrays |= {f"{seed}/{name}": values for name, values in to_arrays(network).items()}
         return cls(params, seen.wnids, seen.origin, lexicon.vectors.fingerprint, arrays), history
 
+    @property
+    def width(self) -> int:
+        return len(self.arrays["0/layers.2.weight"])
+
     @torch.no_grad()
     def _prototypes(self, nouns: Sequence[Noun], lexicon: Lexicon) -> np.ndarray:
-        network = Map(self.params, lexicon.vectors.matrix.shape[1], len(self.arrays["0/layers.2.weight"])).eval()
-        prototypes = []
+        network = Map(self.params, lexicon.vectors.matrix.shape[1], self.width).eval()
+        prototypes = np.empty((self.params.seeds, len(nouns), self.width), np.float32)
         for seed in range(self.params.seeds):
-            network.load_state_dict(to_tensors({name: self.arrays[f"{seed}/{name}"] for name in network.state_dict()}))
-            blocks = (nouns[start : start + NOUNS_AT_ONCE] for start in range(0, len(nouns), NOUNS_AT_ONCE))
-            prototypes.append(np.concatenate([network(Words.of(block, lexicon.vectors)).numpy() for block in blocks]))
-        return np.stack(prototypes)
+            weights = {name: self.arrays[f"{seed}/{name}"] for name in network.state_dict()}
+            network.load_state_dict(to_tensors(weights))
+            for start in range(0, len(nouns), NOUNS_AT_ONCE):
+                block = slice(start, start + NOUNS_AT_ONCE)
+                prototypes[seed, block] = network(Words.of(nouns[block], lexicon.vectors)).numpy()
+        return prototypes
+
+    def knows(self, nouns: Sequence[Noun], lexicon: Lexicon) -> list[bool]:
+        # Whatever the encoder reads, a noun that it knows nothing of comes out as one without words.
+        blank, *prototypes = self._prototypes([Noun("", [""], ""), *nouns], lexicon)[0]
+        return [not np.allclose(prototype, blank, atol=1e-6) for prototype in prototypes]
 
     def scores(self, features: np.ndarray, prototypes: np.ndarray) -> np.ndarray:
         return nearness(features, prototypes)

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_array
 
 from mindgloss.core.ranking import unit
 from mindgloss.words.dictionary import Dictionary, Noun
 from mindgloss.words.lexicon import Lexicon
-from mindgloss.words.sentences import embed
+from mindgloss.words.sentences import embed, knows_a_word
 from mindgloss.words.vectors import WordVectors
 from mindgloss.zeroshot.params import KernelParams
 
@@ -25,36 +26,54 @@ def _name(noun: Noun, dictionary: Dictionary) -> str:
 
 
 def _family(noun: Noun, dictionary: Dictionary) -> str:
-    above = ", ".join(ancestor.name for ancestor in dictionary.lookup(list(dictionary.ancestors(noun))[:3]))
-    below = ", ".join(child.name for child in dictionary.children.get(noun.wnid, [])[:6])
-    return f"{', '.join(noun.lemmas)}{above and f' ({above})'}: {noun.definition}{below and f'; such as {below}'}"
+    text = ", ".join(noun.lemmas)
+    if above := dictionary.lookup(list(dictionary.ancestors(noun))[:3]):
+        text += f" ({', '.join(ancestor.name for ancestor in above)})"
+    text += f": {noun.definition}"
+    if below := dictionary.children.get(noun.wnid, [])[:6]:
+        text += f"; such as {', '.join(child.name for child in below)}"
+    return text
 
 
 TEXTS: dict[str, Callable[[Noun, Dictionary], str]] = {"definition": _definition, "name": _name, "family": _family}
 
 
-def _name_vectors(nouns: Sequence[Noun], vectors: WordVectors) -> np.ndarray:
+def name_vectors(nouns: Sequence[Noun], vectors: WordVectors) -> np.ndarray:
+    """(nouns, dimensions): the mean direction of the lemmas' words, seen from the common words' mean."""
+    if not vectors.words:
+        return np.zeros((len(nouns), vectors.matrix.shape[1]), np.float32)
     centre = vectors.matrix[:COMMON_WORDS].mean(0)
-    return np.stack([unit(unit(vectors.matrix[vectors.rows(" ".join(n.lemmas))] - centre).sum(0)) for n in nouns])
+    names = [vectors.matrix[vectors.rows(" ".join(noun.lemmas))] for noun in nouns]
+    return np.stack([unit(unit(words - centre).sum(0)) for words in names])
 
 
-def dense_views(nouns: Sequence[Noun], lexicon: Lexicon, params: KernelParams) -> list[tuple[float, np.ndarray]]:
-    """Each view's weight and its (nouns, dimensions) vectors; a zero row means that the view knows nothing."""
-    views = [
-        (
-            view.weight,
-            embed([TEXTS[view.text](noun, lexicon.dictionary) for noun in nouns], view.encoder, lexicon.cache),
-        )
-        for view in params.sentences
-    ]
-    return [*views, (params.word_weight, _name_vectors(nouns, lexicon.vectors))]
+def dense_views(nouns: Sequence[Noun], lexicon: Lexicon, params: KernelParams) -> list[np.ndarray]:
+    """(nouns, dimensions) vectors for each of `params.sentences`, and then for the names' words.
+
+    A row of zeros means that the view knows nothing of that noun.
+    """
+    views = []
+    for view in params.sentences:
+        texts = [TEXTS[view.text](noun, lexicon.dictionary) for noun in nouns]
+        views.append(embed(texts, view.encoder, lexicon.cache))
+    return [*views, name_vectors(nouns, lexicon.vectors)]
+
+
+def is_described(noun: Noun, lexicon: Lexicon, params: KernelParams) -> bool:
+    """Whether any view knows something of the noun."""
+    if params.ancestor_weight and noun.parents:
+        return True
+    if params.word_weight and lexicon.vectors.rows(" ".join(noun.lemmas)):
+        return True
+    text = _definition(noun, lexicon.dictionary)
+    return any(knows_a_word(text, view.encoder) for view in params.sentences)
 
 
 def shared_ancestry(nouns: Sequence[Noun], seen: Sequence[Noun], dictionary: Dictionary) -> np.ndarray:
     """(nouns, seen): the cosine between two nouns' sets of ancestors, themselves included."""
-    column: dict[str, int] = {}
-    lines = [[column.setdefault(w, len(column)) for w in (n.wnid, *dictionary.ancestors(n))] for n in (*nouns, *seen)]
-    sizes = np.array([len(line) for line in lines])
-    values = np.repeat(sizes**-0.5, sizes).astype(np.float32)
-    matrix = csr_array((values, np.concatenate(lines), np.r_[0, sizes.cumsum()]))
-    return (matrix[: len(nouns)] @ matrix[len(nouns) :].T).toarray()
+    lineages = [[noun.key, *dictionary.ancestors(noun)] for noun in (*nouns, *seen)]
+    sizes = np.array([len(lineage) for lineage in lineages])
+    rows = np.repeat(np.arange(len(lineages)), sizes)
+    columns, _ = pd.factorize(pd.Index([key for lineage in lineages for key in lineage]))
+    members = csr_array((sizes[rows] ** -0.5, (rows, columns)), dtype=np.float32)  # rows of length 1
+    return (members[: len(nouns)] @ members[len(nouns) :].T).toarray()

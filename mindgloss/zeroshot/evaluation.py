@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from mindgloss.core.intervals import estimate
 from mindgloss.core.progress import track
 from mindgloss.core.ranking import Ranks, joined, rank_truth, top_columns
 from mindgloss.vision.ilsvrc import ilsvrc_wnids
+from mindgloss.words.candidates import nouns_by_key
 from mindgloss.words.dictionary import Noun
 from mindgloss.words.lexicon import Lexicon
 from mindgloss.words.tokens import tokenize
@@ -21,11 +22,21 @@ from mindgloss.zeroshot.model import ZeroShotModel
 KS = (1, 2, 5, 10, 20)
 
 
+class Evaluation(NamedTuple):
+    """A zero-shot model's results on a test set."""
+
+    metrics: dict[str, Any]  # `hit_at_1` and the like; intervals and controls are under `details`
+    items: pd.DataFrame  # each picture's class, five best guesses and the rank of the truth
+    curve: pd.DataFrame  # Hit@K and its chance for K from 1 to 20
+
+
 def per_class(hits: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """The mean of `hits` within each class."""
     return pd.Series(hits).groupby(classes).mean().to_numpy()
 
 
 def coverage(nouns: Sequence[Noun], lexicon: Lexicon) -> dict[str, Any]:
+    """How many of the nouns' words have a vector."""
     known = lexicon.vectors.row
     names = [tokenize(" ".join(noun.lemmas)) for noun in nouns]
     return {
@@ -37,7 +48,11 @@ def coverage(nouns: Sequence[Noun], lexicon: Lexicon) -> dict[str, Any]:
 
 
 def _rank_pictures(
-    model: ZeroShotModel, prototypes: np.ndarray, truth: pd.Series, features: Path, below_seen: np.ndarray
+    model: ZeroShotModel,
+    prototypes: np.ndarray,
+    truth: pd.Series,
+    features: Path | pd.DataFrame,
+    below_seen: np.ndarray,
 ) -> tuple[dict[str, Ranks], pd.DataFrame]:
     """The unseen classes' prototypes come first. `below_seen` marks those that are no seen class's ancestor."""
     unseen = len(below_seen)
@@ -66,16 +81,16 @@ def _rank_pictures(
     return {name: joined(ranks) for name, ranks in parts.items()}, table
 
 
-def evaluate(
-    model: ZeroShotModel, lexicon: Lexicon, index: pd.DataFrame, features: Path
-) -> tuple[dict[str, Any], pd.DataFrame, pd.DataFrame]:
-    """The metrics, each picture's result, and the Hit@K curve."""
-    check_same_origin(model.origin, origin_of(features), features)
+def evaluate(model: ZeroShotModel, lexicon: Lexicon, index: pd.DataFrame, features: Path | pd.DataFrame) -> Evaluation:
+    """Rank each picture among the classes of `index`, which holds its `id` and `label`."""
+    if isinstance(features, Path):
+        check_same_origin(model.origin, origin_of(features), features)
     label, wnids = pd.factorize(index["label"], sort=True)
-    nouns, seen = lexicon.dictionary.lookup(wnids, "unseen classes"), lexicon.dictionary.lookup(model.seen)
+    nouns = nouns_by_key(wnids, lexicon.dictionary, "unseen classes")
+    seen = nouns_by_key(model.seen, lexicon.dictionary)
     if both := sorted(set(wnids) & {*model.seen, *model.pictured}):
         raise InputError(f"{len(both)} classes are both seen and unseen: {listed(both, len(both))}")
-    prototypes = np.concatenate([model.prototypes(group, lexicon) for group in (nouns, seen)], 1)
+    prototypes = np.concatenate([model.prototypes(group, lexicon) for group in (nouns, seen)], axis=1)
     ancestors = {wnid for noun in seen for wnid in lexicon.dictionary.ancestors(noun)}
     below_seen = ~wnids.isin(ancestors)
     ranks, table = _rank_pictures(model, prototypes, pd.Series(label, index["id"]), features, below_seen)
@@ -105,4 +120,4 @@ def evaluate(
     table = table.assign(wnid=names[classes], top=[names[top].tolist() for top in table["top"]], rank=main.rank)
     table = table.assign(hit_at_1=main.hit(1), hit_at_5=main.hit(5))
     curve = pd.DataFrame([{"k": k, "hit": main.hit(k).mean(), "chance": main.chance(k)} for k in range(1, 21)])
-    return metrics | {"details": details}, table, curve
+    return Evaluation(metrics | {"details": details}, table, curve)

@@ -1,6 +1,6 @@
 """Settings of zero-shot models."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
@@ -14,8 +14,10 @@ class _Model(Schema):
 
 
 class DemParams(_Model, Schedule):
+    """The definitions paper's deep embedding model."""
+
     kind: Literal["dem"]
-    encoder: str  # a key of ENCODERS
+    encoder: str  # a key of ENCODERS, or a plugin
     hidden: PositiveInt = 1024  # of the map
     inner: PositiveInt = 300  # of an encoder's own layers
     penalty: NonNegativeFloat = 1e-3  # the paper's lambda
@@ -24,12 +26,16 @@ class DemParams(_Model, Schedule):
 
 
 class SentenceView(Schema):
+    """One text about a noun, as one sentence encoder reads it."""
+
     encoder: str  # a sentence-transformers model
     text: Literal["definition", "name", "family"]
     weight: PositiveFloat = 1.0
 
 
 class KernelParams(_Model):
+    """Our kernel ridge model."""
+
     kind: Literal["kernel"]
     sentences: list[SentenceView]
     word_weight: NonNegativeFloat = 0.6
@@ -44,3 +50,19 @@ class KernelParams(_Model):
 
 
 ZeroShotParams = Annotated[DemParams | KernelParams, Field(discriminator="kind")]
+SCHEMAS: dict[str, type[Schema]] = {"kernel": KernelParams, "dem": DemParams}
+
+# Where `ZeroShot` departs from the defaults above: the `sample` profile's settings. An entry of
+# params.yaml does not take these, so that what it leaves out keeps its meaning.
+RECOMMENDED: dict[str, dict[str, Any]] = {
+    "kernel": {
+        "sentences": [
+            {"encoder": "sentence-transformers/all-mpnet-base-v2", "text": "definition", "weight": 1.5},
+            {"encoder": "sentence-transformers/all-mpnet-base-v2", "text": "name", "weight": 1.0},
+            {"encoder": "sentence-transformers/sentence-t5-base", "text": "family", "weight": 1.5},
+        ],
+        "picture_weight": 0.3,
+        "power": 0.65,
+    },
+    "dem": {"encoder": "simple_average", "penalty": 0.01, "validate_every": 2, "patience": 5},
+}

@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import Any
 
+from mindgloss.core.errors import InputError
 from mindgloss.core.schema import validated
-from mindgloss.core.stored import load_model
+from mindgloss.core.stored import Arrays, load_model
 from mindgloss.words.sentences import check_encoder_name
 from mindgloss.zeroshot.model import ZeroShotModel
 from mindgloss.zeroshot.params import ZeroShotParams
@@ -32,8 +33,16 @@ def check_model(params: ZeroShotParams) -> None:
             check_encoder_name(view.encoder)
 
 
+def restored(header: dict[str, Any], arrays: Arrays, folder: Path) -> ZeroShotModel:
+    """The model whose `header()` and `arrays` were stored in `folder`."""
+    if "seen" not in header:
+        raise InputError(f"{folder}: holds no zero-shot model")
+    params: ZeroShotParams = validated(ZeroShotParams, header["params"], "", str(folder))
+    return model_class(params.kind)(
+        params, header["seen"], header["origin"], header["vectors"], arrays, header["pictured"]
+    )
+
+
 def load_zeroshot(folder: Path) -> ZeroShotModel:
-    """The fitted model that `ZeroShotModel.save` wrote."""
-    header, arrays = load_model(folder)
-    params: ZeroShotParams = validated(ZeroShotParams, header.pop("params"), str(folder))
-    return model_class(params.kind)(params, arrays=arrays, **header)
+    """The `model_` of a saved `ZeroShot`, without the second that scikit-learn takes to import."""
+    return restored(*load_model(folder), folder)

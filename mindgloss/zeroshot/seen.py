@@ -17,7 +17,9 @@ SAMPLE = 20  # pictures kept of each class
 
 @dataclass(frozen=True)
 class SeenClasses:
-    wnids: list[str]
+    """Each class's mean features and size, and its first `SAMPLE` pictures."""
+
+    wnids: list[str]  # or "NAME: DEFINITION", for a class of the user's own
     origin: Origin
     means: np.ndarray  # (classes, width)
     sizes: np.ndarray  # (classes,)
@@ -25,7 +27,8 @@ class SeenClasses:
     sample_class: np.ndarray  # (pictures,)
 
     @classmethod
-    def of(cls, index: pd.DataFrame, features: Path) -> "SeenClasses":
+    def of(cls, index: pd.DataFrame, features: Path | pd.DataFrame) -> "SeenClasses":
+        """index: the `id` and `label` of each picture. A file of features is read a block at a time."""
         label, wnids = pd.factorize(index["label"], sort=True)
         ids = pd.Index(index["id"].to_numpy(object), dtype=object)
         sampled = index.groupby("label").cumcount().to_numpy() < SAMPLE
@@ -46,10 +49,12 @@ class SeenClasses:
         return cls(list(wnids), origin_of(features), means, sizes, np.concatenate(sample), np.concatenate(sample_class))
 
     def save(self, folder: Path) -> None:
+        """Write them as a model's folder."""
         arrays = {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
         save_model(folder, {"wnids": self.wnids, "origin": self.origin}, arrays)
 
     @classmethod
     def load(cls, folder: Path) -> "SeenClasses":
+        """The classes that `save` wrote."""
         header, arrays = load_model(folder)
         return cls(header["wnids"], header["origin"], **arrays)

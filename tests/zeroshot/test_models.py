@@ -8,10 +8,11 @@ from mindgloss.core.errors import InputError
 from mindgloss.core.ranking import unit
 from mindgloss.words.dictionary import Noun
 from mindgloss.zeroshot.dem import Dem
+from mindgloss.zeroshot.descriptions import dense_views
+from mindgloss.zeroshot.estimator import ZeroShot
 from mindgloss.zeroshot.evaluation import evaluate, per_class
 from mindgloss.zeroshot.kernel import Kernel
 from mindgloss.zeroshot.params import DemParams, KernelParams
-from mindgloss.zeroshot.registry import load_zeroshot
 from mindgloss.zeroshot.seen import SeenClasses
 from tests.helpers import ORIGIN, cosines, details, feature_file
 
@@ -49,8 +50,10 @@ def test_class_means(sets, seen):
 
 @pytest.mark.parametrize(("kind", "params"), [(Dem, DEM), (Kernel, KERNEL)])
 def test_unseen_classes_are_recognised_after_a_round_trip(kind, params, sets, seen, lexicon, tmp_path):
-    kind.fit(params, seen, lexicon)[0].save(tmp_path / "model")
-    metrics, table, curve = evaluate(load_zeroshot(tmp_path / "model"), lexicon, *sets["unseen"][:2])
+    ZeroShot(**params.model_dump()).fit_classes(seen, lexicon).save(tmp_path / "model")
+    index, features, _ = sets["unseen"]
+    model = ZeroShot.load(tmp_path / "model", lexicon)
+    metrics, table, curve = model.evaluate(features, index.set_index("id")["label"])
     found = details(metrics)
     assert metrics["hit_at_1"] > 0.5 and metrics["chance_at_1"] == pytest.approx(1 / 30)
     assert found["hit_at_1"]["shuffled"] < 0.2 and found["hit_at_1"]["low"] <= metrics["hit_at_1"]
@@ -67,13 +70,17 @@ def test_kernel_equals_scikit_learns_and_scores_each_picture_alone(sets, seen, l
         lexicon.dictionary.lookup(model.seen),
         [*lexicon.dictionary.lookup([BIRD]), Noun("", ["owl"], "a bird")],
     )
+
+    def kernel(nouns):
+        return model.similarity(nouns, dense_views(nouns, lexicon, KERNEL), lexicon.dictionary)
+
     targets = unit(np.stack([model.view(seen.sample[seen.sample_class == c]).mean(0) for c in range(200)]))
-    centre = KernelCenterer().fit(model._kernel(known, lexicon))
+    centre = KernelCenterer().fit(kernel(known))
     theirs = KernelRidge(KERNEL.penalty, kernel="precomputed").fit(
-        centre.transform(model._kernel(known, lexicon)), targets - targets.mean(0)
+        centre.transform(kernel(known)), targets - targets.mean(0)
     )
     prototypes = model.prototypes(new, lexicon)[0]
-    assert cosines(prototypes, theirs.predict(centre.transform(model._kernel(new, lexicon)))).min() > 0.9999
+    assert cosines(prototypes, theirs.predict(centre.transform(kernel(new)))).min() > 0.9999
     pictures = sets["unseen"][2]
     np.testing.assert_allclose(model.scores(pictures[:1], prototypes), model.scores(pictures, prototypes)[:1])
 
