@@ -18,7 +18,7 @@ from mindgloss.brain.decoders.params import DecoderParams
 from mindgloss.brain.design import Design
 from mindgloss.brain.evaluation import evaluate
 from mindgloss.brain.splits import SplitParams, make_folds
-from mindgloss.captioning.models import load_captioner
+from mindgloss.captioning.models import Captioner
 from mindgloss.core.features import matrix
 from mindgloss.core.schema import validated
 from mindgloss.datasets.coco import CaptionFile, stimulus_captions
@@ -32,8 +32,8 @@ from mindgloss.vision.sources import Source
 from tests.datasets.planted import plant
 
 study, real = map(Path, sys.argv[1:])
-captioner, pictures = load_captioner(study / "data/models/caption/ours"), real / "stimuli_coco.zip"
-backbone = backbone_of(captioner.origin)
+captioner, pictures = Captioner.load(study / "data/models/caption/ours"), real / "stimuli_coco.zip"
+backbone = backbone_of(captioner.origin_)
 table = pa.concat_tables(extract(build_index(Source(pictures))[0], lambda shards: locally(backbone, pictures, shards)))
 row_of = {Path(id).name: row for row, id in enumerate(table["id"].to_pylist())}
 features = matrix(table["feature"])
@@ -63,7 +63,7 @@ def decode(root, read, decoders=({"kind": "ridge"},), caption=False):
             *(f"{k} {found.metrics[k]:.3f}" for k in ("pairwise", "pairwise_shuffled")),
         )
         if caption and settings["kind"] == "whitened":
-            decoded = Predictions(found.folds, found.shuffled, captioner.origin)
+            decoded = Predictions(found.folds, found.shuffled, captioner.origin_)
             scores, trials = brain_caption.evaluate(captioner, decoded, design.trials, shown, human)
             print(
                 f"  {len(trials)} trials",

@@ -32,22 +32,22 @@ def classes(folder, rows=1_281_167):
 
 
 def captioner(folder, steps=50):
-    from mindgloss.captioning import fitting
-    from mindgloss.captioning.params import ConsensusParams
+    from mindgloss import Captioner
+    from mindgloss.captioning import nic
+    from mindgloss.captioning.fitting import fit_captioner
 
     ids = np.repeat(generated_features(folder / "f", 83_000, 4096), 5)[: 414_113 + 500]
     texts = [" ".join(f"w{n}" for n in row) for row in rng.zipf(1.2, (len(ids), 11)) % 9000]
     captions = pd.DataFrame({"id": ids, "split": ["train"] * 414_113 + ["val"] * 500, "caption": texts})
-    train = fitting.train
+    train = nic.train
 
     def first_steps(model, loss, rows, *rest, **options):
         seconds, history = timed(lambda: train(model, lambda batch: loss(batch * 64), 128 * steps, rest[0], **options))
         print(f"  an epoch would take {seconds * rows / (128 * steps) / 60:.0f} min")
         return history
 
-    fitting.train = first_steps
-    params = ConsensusParams(kind="consensus", dataset="", backbone="", epochs=1, batch=128)
-    return lambda: fitting.fit_captioner(params, captions, folder / "f", folder)
+    nic.train = first_steps
+    return lambda: fit_captioner(Captioner(epochs=1), captions, folder / "f", folder)
 
 
 def decoder(folder, **settings):

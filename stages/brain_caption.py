@@ -5,7 +5,7 @@ from pathlib import Path
 from mindgloss.brain.decoded import Predictions
 from mindgloss.brain.design import Design
 from mindgloss.brain.recording import Recording
-from mindgloss.captioning.models import load_captioner
+from mindgloss.captioning.models import Captioner
 from mindgloss.core.features import read_features
 from mindgloss.core.tables import read_table, write_table
 from mindgloss.joint.brain_caption import evaluate
@@ -26,7 +26,7 @@ def main(
     shown = Design.load(recording, trials).trials
     human = {stimulus: list(captions) for stimulus, captions in read_table(references).itertuples(index=False)}
     true_features = read_features(features, shown["stimulus"])
-    scores, table = evaluate(load_captioner(captioner), Predictions.load(predictions), shown, true_features, human)
+    scores, table = evaluate(Captioner.load(captioner), Predictions.load(predictions), shown, true_features, human)
     write_table(table, results)
     write_metrics(scores, metrics, recording.notes["simulated"])
 

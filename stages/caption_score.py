@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from mindgloss.captioning.evaluation import evaluate
-from mindgloss.captioning.models import load_captioner
+from mindgloss.captioning.models import Captioner
 from mindgloss.core.tables import read_header, read_table, write_table
 from stages.common import run, write_metrics
 
 
 def main(model: Path, captions: Path, features: Path, results: Path, metrics: Path) -> None:
-    scores, table = evaluate(load_captioner(model), read_table(captions), features)
+    scores, table = evaluate(Captioner.load(model), read_table(captions), features)
     scores["details"].append({"measure": "stimuli_left_out", "value": read_header(captions)["stimuli_left_out"]})
     write_table(table, results)
     write_metrics(scores, metrics)

@@ -3,8 +3,6 @@
 import torch
 from torch import Tensor, nn
 
-FIT_ROWS = 20_000
-
 
 class Denoiser(nn.Module):
     """Principal components, each shrunk as far as the vector's own noise drowns it (a Wiener filter)."""
@@ -22,6 +20,7 @@ class Denoiser(nn.Module):
             self.register_buffer(name, torch.zeros(shape))
 
     def fit(self, features: Tensor) -> None:
+        """Find the principal components of clean (pictures, width) features."""
         self.mean = features.mean(0)
         centred = features - self.mean
         torch.manual_seed(0)
@@ -30,15 +29,19 @@ class Denoiser(nn.Module):
         self.floor[:] = self._outside(centred, centred @ self.axes).mean()
 
     def _outside(self, centred: Tensor, components: Tensor) -> Tensor:
+        """(pictures, 1): the variance per dimension that lies outside the components."""
         energy = centred.square().sum(1, keepdim=True) - components.square().sum(1, keepdim=True)
         return energy / (self.axes.shape[0] - self.axes.shape[1])
 
     def forward(self, features: Tensor) -> Tensor:
-        """Half-whitened and of fixed length, which undoes a decoder's shrinkage towards the mean."""
+        """(pictures, width) -> (pictures, components), with a mean square of 1 in each row."""
         centred = features - self.mean
         components = centred @ self.axes
+        # White noise is as strong inside the components as outside, where there is little signal.
         noise = (self._outside(centred, components) - self.floor).clamp(min=0)
+        # The Wiener gain, variance / (variance + noise), times variance ** -0.25, which half whitens.
         kept = components * self.variances**0.75 / (self.variances + noise + 1e-12)
+        # A fixed length undoes a decoder's shrinkage towards the mean.
         return nn.functional.normalize(kept.float(), dim=1) * len(self.variances) ** 0.5
 
 

@@ -1,5 +1,6 @@
 """A captioner's test scores, beside two controls that use no language model."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -7,8 +8,8 @@ import numpy as np
 import pandas as pd
 import torch
 
-from mindgloss.captioning.consensus import Judge
 from mindgloss.captioning.denoising import with_noise
+from mindgloss.captioning.judge import Judge
 from mindgloss.captioning.models import Captioner
 from mindgloss.captioning.scores import score_captions
 from mindgloss.captioning.vocabulary import plain
@@ -20,6 +21,7 @@ NOISY_PICTURES = 1000  # at most, for the test of noisy features
 
 
 def typical_caption(training: pd.DataFrame) -> str:
+    """The training caption that would score best against the others, whatever the picture."""
     some = training.sample(min(len(training), 2000), random_state=0)
     texts = some["caption"].tolist()
     judge = Judge.of(texts, pd.factorize(some["id"])[0])
@@ -42,7 +44,8 @@ def nearest_captions(training: pd.DataFrame, features: Path, vectors: np.ndarray
 
 
 def evaluate(model: Captioner, captions: pd.DataFrame, features: Path) -> tuple[dict[str, Any], pd.DataFrame]:
-    check_same_origin(model.origin, origin_of(features), features)
+    """The metrics and each test picture's result. captions: `id`, `split` and `caption`."""
+    check_same_origin(model.origin_, origin_of(features), features)
     training = captions[captions["split"] == "train"]
     references = captions[captions["split"] == "test"].groupby("id")["caption"].agg(list)
     truths, vectors = references.tolist(), read_features(features, references.index)
@@ -53,9 +56,9 @@ def evaluate(model: Captioner, captions: pd.DataFrame, features: Path) -> tuple[
         "fixed_sentence": score_captions([typical_caption(training)] * len(best), truths),
         "nearest_picture": score_captions(nearest_captions(training, features, vectors), truths),
     }
-    some = slice(None, None, -(-len(best) // NOISY_PICTURES))
+    some = slice(None, None, math.ceil(len(best) / NOISY_PICTURES))
     torch.manual_seed(0)
-    noisy = model.caption(with_noise(torch.from_numpy(vectors[some]), 3**0.5).numpy())
+    noisy = model.predict(with_noise(torch.from_numpy(vectors[some]), 3**0.5).numpy())
     known = set(map(plain, training["caption"]))
     metrics = scores | {f"cider_{name}": control[0]["cider"] for name, control in controls.items()}
     metrics["details"] = [  # type: ignore[assignment]
@@ -65,7 +68,7 @@ def evaluate(model: Captioner, captions: pd.DataFrame, features: Path) -> tuple[
             estimate(f"cider_over_{name}", (items["cider"] - theirs["cider"]).to_numpy(), control=control)
             for name, (control, theirs) in controls.items()
         ),
-        {"measure": "cider_with_noise", "value": score_captions([f[0] for f in noisy], truths[some])[0]["cider"]},
+        {"measure": "cider_with_noise", "value": score_captions(noisy.tolist(), truths[some])[0]["cider"]},
         {"measure": "distinct", "value": len(set(best)) / len(best)},
         {"measure": "novel", "value": float(np.mean([caption not in known for caption in best]))},
         {"measure": "pictures", "value": len(best)},

@@ -1,161 +1,134 @@
-"""The captioners: the paper's, and ours."""
+"""`Captioner`, the class through which notebooks and stages use every kind of captioner."""
 
-from collections.abc import Sequence
+from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-import torch
-from torch import Tensor, nn
+import pandas as pd
+from sklearn.utils.validation import check_is_fitted
 
-from mindgloss.captioning.consensus import Judge
-from mindgloss.captioning.denoising import FIT_ROWS, Denoiser, with_noise
-from mindgloss.captioning.networks import Guided, Nic
-from mindgloss.captioning.params import CaptionerParams, ConsensusParams
-from mindgloss.captioning.retrieval import Neighbours
-from mindgloss.captioning.search import beam_search, sample
-from mindgloss.captioning.vocabulary import Vocabulary, plain
-from mindgloss.core.devices import devices, mixed_precision
-from mindgloss.core.features import BLOCK, Origin
-from mindgloss.core.progress import track
+from mindgloss.captioning.consensus import Consensus
+from mindgloss.captioning.nic import Captioned, ShowAndTell
+from mindgloss.captioning.params import RECOMMENDED, SCHEMAS, CaptionerParams, PluginParams
+from mindgloss.captioning.plugin import Plugin
+from mindgloss.captioning.scores import score_captions
+from mindgloss.core.configurable import Configurable, defaults_of
+from mindgloss.core.errors import InputError
+from mindgloss.core.features import Origin
+from mindgloss.core.rows import as_fitted, as_rows, as_texts, carried_origin, for_each_row
 from mindgloss.core.schema import validated
-from mindgloss.core.stored import Arrays, load_model, save_model
-from mindgloss.core.training import to_arrays, to_tensors
+from mindgloss.core.stored import load_model, save_model
 
-TOP = 3
-
-
-class Standardiser(nn.Module):
-    mean: Tensor
-    deviation: Tensor
-
-    def __init__(self, width: int, enabled: bool) -> None:
-        super().__init__()
-        self.enabled = enabled
-        self.register_buffer("mean", torch.zeros(width))
-        self.register_buffer("deviation", torch.ones(width))
-
-    def fit(self, features: Tensor) -> None:
-        if self.enabled:
-            # The floor keeps a unit that is silent in training from exploding later.
-            self.mean, self.deviation = (features.mean(0), features.std(0).clamp(min=0.1 * float(features.std())))
-
-    def forward(self, features: Tensor) -> Tensor:
-        return (features - self.mean) / self.deviation
+KINDS: dict[str, Any] = {"consensus": Consensus, "nic": ShowAndTell}
+STUDY_KEYS = {"dataset": "", "backbone": ""}  # names in a study, which a model only records
 
 
-class Captioner(nn.Module):
-    """`nic`: beam search over Show and Tell."""
+class Captioner(Configurable):
+    """Writes captions from feature vectors, be they of pictures or decoded from a brain.
 
-    pictures_at_once = 256
+    kind: "consensus" is our model and "nic" the brain paper's. Any other names a plugin.
+    settings: any key of the kind's entry in params.yaml. `get_params()` lists them.
 
-    def __init__(self, params: Any, words: Sequence[str], width: int, origin: Origin) -> None:
-        super().__init__()
-        self.params, self.vocabulary, self.width, self.origin = params, Vocabulary(words), width, origin
-        self.prepare, self.network = self._parts()
+    After `fit`: `n_features_in_`, `origin_` (what made the features), `params_` (the checked
+    settings), `history_` (the loss by epoch) and `model_`.
 
-    def _parts(self) -> tuple[Standardiser | Denoiser, Nic]:
-        network = Nic(self.width, len(self.vocabulary.words), self.params.hidden, self.params.dropout)
-        return Standardiser(self.width, self.params.standardise), network
+    >>> model = Captioner().fit(features, captions)
+    >>> model.predict(new_features)
+    """
 
-    def tensor(self, features: np.ndarray) -> Tensor:
-        return torch.from_numpy(np.array(features, np.float32)).to(self.network.out.weight.device)
+    def __init__(self, kind: str = "consensus", **settings: Any) -> None:
+        super().__init__(kind, **settings)
 
-    def look_at(self, features: np.ndarray, captions: Sequence[str], picture: np.ndarray) -> None:
-        """Take from the training set whatever is not learned by descent."""
-        self.prepare.fit(self.tensor(features[:: -(-len(features) // FIT_ROWS)]))
+    def _defaults(self) -> dict[str, Any]:
+        if self.kind not in SCHEMAS:
+            return {}
+        return defaults_of(SCHEMAS[self.kind]) | RECOMMENDED[self.kind]
 
-    def loss(self, features: Tensor, targets: Tensor) -> Tensor:
-        return self.network.loss(self.prepare(features), targets)
+    def fit(
+        self,
+        features: Any,
+        y: Any,
+        validation: tuple[Any, Any] | None = None,
+        work: str | PathLike[str] | None = None,
+    ) -> Self:
+        """Learn from pictures and their captions.
 
-    def search(self, prepared: Tensor, beam: int) -> list[list[str]]:
-        found = beam_search(self.network, prepared, beam, self.params.max_words)
-        return [[self.vocabulary.decode(words) for words in beams] for beams in found]
+        features: (pictures, width). An array that is mapped from a file stays out of memory.
+        y: a caption or a list of captions for each picture, in order or keyed by id; or a DataFrame
+            with the columns `id` and `caption`.
+        validation: the features and captions of other pictures, whose CIDEr chooses the epoch.
+            Without them, the last epoch is kept.
+        work: a folder for these data and settings alone. Training that was killed resumes from it.
+        """
+        params = validated(CaptionerParams, STUDY_KEYS | self.get_params(), "", "Captioner")
+        training = Captioned(as_rows(features), _captions(y, features, "y"))
+        if len(training.features) < 2 or training.features.shape[1] < 2:
+            raise InputError(f"features: the shape {training.features.shape} is too small to learn from")
+        width, origin = training.features.shape[1], carried_origin(features)
+        held_out = None
+        if validation is not None and not isinstance(params, PluginParams):
+            held_out = _validation_set(validation, width, origin, params.validation_pictures)
+        model_class = KINDS.get(params.kind, Plugin)
+        self.model_, self.history_ = model_class.fit(params, training, held_out, work and Path(work))
+        self.params_, self.n_features_in_, self.origin_ = params, width, origin
+        return self
 
-    def _choose(self, prepared: Tensor) -> list[list[str]]:
-        return [captions[:TOP] for captions in self.search(prepared, self.params.beam)]
+    def caption(self, features: Any) -> list[list[str]]:
+        """Up to three captions for each row of (pictures, width), best first."""
+        check_is_fitted(self)
+        return self.model_.caption(as_fitted(features, self.n_features_in_, self.origin_))
 
-    @torch.no_grad()
-    def caption(self, features: np.ndarray, quick: bool = False) -> list[list[str]]:
-        """The top captions of each row, best first. `quick` uses beam search alone."""
-        self.eval()
-        size = Captioner.pictures_at_once if quick else self.pictures_at_once
-        captions = []
-        for start in track(range(0, len(features), size), "Captioning"):
-            prepared = self.prepare(self.tensor(features[start : start + size]))
-            with mixed_precision(prepared.device):
-                captions += self.search(prepared, self.params.beam) if quick else self._choose(prepared)
-        return captions
+    def predict(self, features: Any) -> np.ndarray:
+        """(pictures,): the best caption for each row of (pictures, width)."""
+        return np.array([captions[0] for captions in self.caption(features)], object)
 
-    def _memory(self) -> tuple[dict[str, Any], Arrays]:
-        return {}, {}
+    def score(self, features: Any, y: Any) -> float:
+        """CIDEr against the captions `y`, which are given as for `fit`."""
+        best = self.predict(features).tolist()
+        cider = score_captions(best, _captions(y, features, "y"))[0]["cider"]
+        if cider is None:
+            raise InputError("features: CIDEr is undefined for a single picture")
+        return cider
 
-    def _recall(self, header: dict[str, Any], arrays: Arrays) -> None:
-        """Take back what `_memory` gave."""
+    def save(self, folder: str | PathLike[str]) -> None:
+        """Write a folder that `load` reads. That of our model holds its training captions."""
+        check_is_fitted(self)
+        header, arrays = self.model_.stored()
+        common = {"params": self.params_.model_dump(), "width": self.n_features_in_, "origin": self.origin_}
+        save_model(Path(folder), common | header, arrays)
 
-    def save(self, folder: Path, **notes: Any) -> None:
-        header, arrays = self._memory()
-        own = {"params": self.params.model_dump(), "width": self.width, "origin": self.origin}
-        save_model(folder, own | notes | header | {"words": self.vocabulary.words}, to_arrays(self) | arrays)
-
-
-class Consensus(Captioner):
-    """Ours: the network's samples and the nearest training pictures' captions vote among themselves."""
-
-    params: ConsensusParams
-    pictures_at_once = 16
-
-    def _parts(self) -> tuple[Denoiser, Nic]:
-        denoiser = Denoiser(self.width, self.params.components)
-        words = len(self.vocabulary.words)
-        return denoiser, Guided(len(denoiser.variances), words, self.params.hidden, self.params.dropout)
-
-    def look_at(self, features: np.ndarray, captions: Sequence[str], picture: np.ndarray) -> None:
-        super().look_at(features, captions, picture)
-        blocks = (self.tensor(features[start : start + BLOCK]) for start in range(0, len(features), BLOCK))
-        prepared = torch.cat([self.prepare(block).cpu() for block in blocks]).numpy()
-        self.known_captions: list[list[str]] = [[] for _ in features]
-        for caption, row in zip(captions, picture, strict=True):
-            self.known_captions[row].append(plain(caption))
-        self.neighbours = Neighbours.of(prepared, self.known_captions)
-        self.judge = Judge.of(captions, picture)
-
-    def loss(self, features: Tensor, targets: Tensor) -> Tensor:
-        level = self.params.noise * torch.rand_like(features[:, :1]) ** 2  # mostly mild
-        with mixed_precision(features.device, False):
-            prepared = self.prepare(with_noise(features, level))
-        return self.network.loss(prepared, targets)
-
-    def _choose(self, prepared: Tensor) -> list[list[str]]:
-        p = self.params
-        drawn = sample(self.network, prepared, p.samples, p.max_words, p.temperature).tolist()
-        nearest = self.neighbours.nearest(prepared.cpu().numpy(), p.neighbours)
-        chosen = []
-        for beams, samples, neighbours in zip(self.search(prepared, p.candidates), drawn, nearest, strict=True):
-            own = [self.vocabulary.decode(words) for words in samples]
-            human = [caption for row in neighbours for caption in self.known_captions[row]]
-            shares = [0, (1 - p.neighbour_weight) / len(own), p.neighbour_weight / max(len(human), 1)]
-            belief = np.repeat(shares, [len(beams), len(own), len(human)])
-            chosen.append(self.judge.best(beams + own + human, belief, TOP, p.precision_weight))
-        return chosen
-
-    def _memory(self) -> tuple[dict[str, Any], Arrays]:
-        arrays = {**self.neighbours._asdict(), "gram_keys": self.judge.keys, "idf": self.judge.idf}
-        return {"known_captions": self.known_captions}, arrays
-
-    def _recall(self, header: dict[str, Any], arrays: Arrays) -> None:
-        self.known_captions = header["known_captions"]
-        self.neighbours = Neighbours(*map(arrays.pop, Neighbours._fields))
-        self.judge = Judge(arrays.pop("gram_keys"), arrays.pop("idf"))
+    @classmethod
+    def load(cls, folder: str | PathLike[str]) -> Self:
+        """A captioner that `save` wrote, in a notebook or in a study."""
+        header, arrays = load_model(Path(folder))
+        if not {"params", "width"} <= header.keys():
+            raise InputError(f"{folder}: holds no captioner")
+        params = validated(CaptionerParams, header["params"], "", str(folder))
+        loaded = cls(**params.model_dump())
+        loaded.model_ = KINDS.get(params.kind, Plugin).restored(params, header, arrays)
+        loaded.params_, loaded.n_features_in_, loaded.origin_ = params, header["width"], header["origin"]
+        return loaded
 
 
-CAPTIONERS: dict[str, type[Captioner]] = {"nic": Captioner, "consensus": Consensus}
+def _captions(y: Any, features: Any, argument: str) -> list[list[str]]:
+    """One or more captions for each row of `features`."""
+    if isinstance(y, pd.DataFrame):
+        if not {"id", "caption"} <= set(y):
+            raise InputError(f"{argument}: a DataFrame needs the columns `id` and `caption`")
+        y = y.groupby("id")["caption"].agg(list).to_dict()
+    groups = for_each_row(y, features, argument)
+    return [as_texts(group, f"{argument}, row {row}") for row, group in enumerate(groups)]
 
 
-def load_captioner(folder: Path) -> Captioner:
-    header, arrays = load_model(folder)
-    params: CaptionerParams = validated(CaptionerParams, header["params"], str(folder))
-    model = CAPTIONERS[params.kind](params, header["words"], header["width"], header["origin"])
-    model._recall(header, arrays)
-    model.load_state_dict(to_tensors(arrays))
-    return model.to(devices()[0]).eval()
+def _validation_set(validation: tuple[Any, Any], width: int, origin: Origin, most: int) -> Captioned:
+    """At most `most` of the pictures, chosen at random but the same every time."""
+    if not (isinstance(validation, tuple | list) and len(validation) == 2):
+        raise InputError("validation: expected the pair (features, captions)")
+    features, y = validation
+    rows = as_fitted(features, width, origin, "validation features")
+    captions = _captions(y, features, "validation captions")
+    if len(rows) < 2:
+        raise InputError("validation: CIDEr is undefined for a single picture")
+    kept = np.sort(np.random.default_rng(0).permutation(len(rows))[:most])
+    return Captioned(rows[kept], [captions[row] for row in kept])

@@ -50,9 +50,9 @@ class Nic(nn.Module):
             outputs.append(self.read(inputs, self.start(features[rows]))[0][words != PAD])
             wanted.append(words[words != PAD])
         # Whole blocks of rows, as oneDNN compiles a kernel for each new shape.
-        spare = -int(lengths.sum()) % 64
-        logits = self.out(self.drop(nn.functional.pad(torch.cat(outputs), (0, 0, 0, spare))))
-        return nn.functional.cross_entropy(logits, nn.functional.pad(torch.cat(wanted), (0, spare), value=PAD))
+        padding = -int(lengths.sum()) % 64
+        logits = self.out(self.drop(nn.functional.pad(torch.cat(outputs), (0, 0, 0, padding))))
+        return nn.functional.cross_entropy(logits, nn.functional.pad(torch.cat(wanted), (0, padding), value=PAD))
 
 
 class Guided(Nic):

@@ -11,11 +11,14 @@ TOPICS = 256
 
 
 class Neighbours(NamedTuple):
+    """Nearness is the sum of two dot products: one of looks, and one of topics."""
+
     keys: np.ndarray  # (training pictures, components + topics)
     to_topics: np.ndarray  # (components, topics): ridge from a picture to its captions' topics
 
     @classmethod
     def of(cls, pictures: np.ndarray, captions: list[list[str]]) -> "Neighbours":
+        """From (pictures, components) denoised features and each picture's captions."""
         from sklearn.feature_extraction.text import TfidfVectorizer
         from sklearn.utils.extmath import randomized_svd
 
@@ -24,7 +27,11 @@ class Neighbours(NamedTuple):
         topics = unit(words @ axes.T).astype(np.float32)
         fit = RidgeSolver(pictures, relative_alphas(pictures)).fit(topics, one_penalty)
         to_topics = fit.basis @ fit.weights
-        return cls(np.c_[unit(pictures), unit(pictures @ to_topics) + unit(topics - fit.y_mean)], to_topics)
+        # A training picture's topics are both those that its looks predict and its captions' own.
+        known_topics = unit(pictures @ to_topics) + unit(topics - fit.y_mean)
+        return cls(np.hstack([unit(pictures), known_topics]), to_topics)
 
     def nearest(self, pictures: np.ndarray, count: int) -> list[list[int]]:
-        return top_columns(np.c_[unit(pictures), unit(pictures @ self.to_topics)] @ self.keys.T, count).tolist()
+        """For each of (pictures, components), the rows of its nearest training pictures, in order."""
+        queries = np.hstack([unit(pictures), unit(pictures @ self.to_topics)])
+        return top_columns(queries @ self.keys.T, count).tolist()

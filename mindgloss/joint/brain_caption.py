@@ -22,7 +22,7 @@ def evaluate(
     human: Mapping[str, list[str]],
 ) -> tuple[dict[str, Any], pd.DataFrame]:
     """Scores the test trials whose stimulus has captions. features: (trials, width), the true ones."""
-    check_same_origin(captioner.origin, decoded.origin, "brain_caption")
+    check_same_origin(captioner.origin_, decoded.origin, "brain_caption")
     if not decoded.shuffled:
         raise InputError("brain_caption needs its decoder's shuffled control: set the decoder's `refits` to 1 or more")
     rows = np.concatenate([fold.rows for fold in decoded.folds])
@@ -31,9 +31,7 @@ def evaluate(
     if table["stimulus"].nunique() < 2:
         raise InputError(f"{table['stimulus'].nunique()} test stimuli have captions; scoring needs two")
 
-    def caption(vectors: np.ndarray) -> np.ndarray:
-        return np.array([found[0] for found in captioner.caption(vectors)], object)
-
+    caption = captioner.predict
     sizes = [len(fold.rows) for fold in decoded.folds]
     captions = {
         "brain": caption(np.concatenate([fold.features for fold in decoded.folds])[kept]),

@@ -16,7 +16,7 @@ from mindgloss.core.stored import cached_array, model_header
 from mindgloss.study.layout import study_root
 from mindgloss.study.pin import library_digest
 from mindgloss.study.settings import load_settings
-from mindgloss.words.candidates import defined_noun, familiar_nouns, listed_nouns
+from mindgloss.words.candidates import chosen_nouns, familiar_nouns
 from mindgloss.words.dictionary import Noun
 from mindgloss.words.lexicon import Lexicon
 from mindgloss.zeroshot.model import ZeroShotModel
@@ -80,13 +80,13 @@ class Study:
 
     def caption(self, source: str | PathLike[str], model: str | None = None, skip_bad: bool = False) -> list[Result]:
         """Each picture's three best captions."""
-        from mindgloss.captioning.models import load_captioner
+        from mindgloss.captioning.models import Captioner
 
         name = _chosen(model, self.settings.caption.default, self.settings.caption.models, "captioner")
-        captioner = load_captioner(self.models / "caption" / name)
+        captioner = Captioner.load(self.models / "caption" / name)
         return [
             {"id": id, "captions": captions}
-            for ids, features in self._features(Path(source), captioner.origin, skip_bad)
+            for ids, features in self._features(Path(source), captioner.origin_, skip_bad)
             for id, captions in zip(ids, captioner.caption(features), strict=True)
         ]
 
@@ -101,7 +101,7 @@ class Study:
         """Captions and nouns for each row of (trials, voxels), prepared as the study's own responses were."""
         from mindgloss.brain.decoders.base import Decoder
         from mindgloss.brain.recording import Recording, aligned, as_trained, read_matrix
-        from mindgloss.captioning.models import load_captioner
+        from mindgloss.captioning.models import Captioner
         from mindgloss.joint.naming import Namer
 
         s = self.settings
@@ -118,9 +118,9 @@ class Study:
             folder = self.models / "decode" / study / s.brain_caption.backbone / name / "decoder"
             header, captioner = (
                 model_header(folder),
-                load_captioner(self.models / "caption" / s.brain_caption.captioner),
+                Captioner.load(self.models / "caption" / s.brain_caption.captioner),
             )
-            check_same_origin(captioner.origin, header["origin"], folder)
+            check_same_origin(captioner.origin_, header["origin"], folder)
             parts["captions"] = captioner.caption(Decoder.load(folder).predict(as_trained(rows, header)))
         if study in s.naming.studies and name in s.naming.decoders:
             folder = self.models / "naming" / study / name
@@ -157,10 +157,8 @@ class Study:
         lexicon = Lexicon(
             self.root / "data/words/wordnet.parquet", self.root / "data/words/vectors" / model.params.vectors, cache
         )
-        nouns = listed_nouns(among or [], lexicon.dictionary) + [defined_noun(text) for text in define]
-        if among is not None and not nouns:
-            raise InputError("the list of classes is empty")
-        if nouns:
+        if nouns := chosen_nouns(among, define, lexicon.dictionary):
+            model.refuse_unknown(nouns, lexicon)
             return model, nouns, model.prototypes(nouns, lexicon)[0]
         key = digest(library_digest(), [file_digest(file) for file in sorted(folder.iterdir())])
         wnids = cached_array(

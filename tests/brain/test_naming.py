@@ -12,6 +12,11 @@ from tests.helpers import ORIGIN, details
 
 
 class ByName(ZeroShotModel):
+    width = 24
+
+    def knows(self, nouns, lexicon):
+        return [True] * len(nouns)
+
     def _prototypes(self, nouns, lexicon):
         return np.stack([lexicon.vectors.mean(" ".join(noun.lemmas)) for noun in nouns])[None]
 

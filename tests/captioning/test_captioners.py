@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 import torch
 
-from mindgloss.captioning.consensus import Judge
 from mindgloss.captioning.denoising import with_noise
 from mindgloss.captioning.evaluation import evaluate
 from mindgloss.captioning.fitting import fit_captioner
-from mindgloss.captioning.models import load_captioner
+from mindgloss.captioning.judge import Judge
+from mindgloss.captioning.models import Captioner
 from mindgloss.captioning.networks import Guided, Nic
 from mindgloss.captioning.params import ConsensusParams, NicParams
 from mindgloss.captioning.search import beam_search, sample
@@ -86,8 +86,10 @@ def test_learns_to_describe_and_beats_its_controls(params, tmp_path, rng):
         {"id": list(map(str, range(120))), "split": ["train"] * 90 + ["val"] * 15 + ["test"] * 15, "caption": texts}
     )
     features = feature_file(tmp_path / "f.parquet", captions["id"], values)
-    fit_captioner(params, pd.concat([captions] * 2), features, tmp_path)[0].save(tmp_path / "model")
-    metrics, table = evaluate(load_captioner(tmp_path / "model").cpu(), captions, features)
+    fit_captioner(Captioner(**params.model_dump()), pd.concat([captions] * 2), features, tmp_path).save(
+        tmp_path / "model"
+    )
+    metrics, table = evaluate(Captioner.load(tmp_path / "model"), captions, features)
     assert metrics["bleu_4"] > 0.9 and metrics["cider"] > 2 * metrics["cider_fixed_sentence"]
     assert metrics["cider_nearest_picture"] > 5 and details(metrics)["novel"]["value"] < 0.2
     assert table["captions"].map(len).eq(3).all()
