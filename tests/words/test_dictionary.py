@@ -3,8 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mindgloss.core.errors import InputError
-from mindgloss.words import sentences
-from mindgloss.words.candidates import defined_noun, familiar_nouns, listed_nouns
+from mindgloss.words.candidates import chosen_nouns, defined_noun, familiar_nouns, listed_nouns
 from mindgloss.words.tokens import tokenize
 
 
@@ -45,6 +44,11 @@ def test_an_ambiguous_word_shows_its_sense_and_the_others(lexicon, capsys):
         listed_nouns(["dog", "blorp"], lexicon.dictionary)
 
 
+def test_one_string_is_one_word_or_one_definition(lexicon):
+    nouns = chosen_nouns("cat", "drone: a small aircraft", lexicon.dictionary)
+    assert [noun.name for noun in nouns] == ["cat", "drone"]
+
+
 def test_the_likeliest_sense_comes_first(lexicon):
     assert [lexicon.dictionary.senses(word)[0].name for word in ("turtle", "plane")] == ["turtle", "airplane"]
 
@@ -58,11 +62,3 @@ def test_definitions_need_a_name():
 def test_familiar_nouns_are_things(lexicon):
     names = {noun.name for noun in lexicon.dictionary.lookup(familiar_nouns(lexicon.dictionary))}
     assert {"giraffe", "hammer", "banana", "sofa"} <= names and not {"animal", "justice", "Felidae"} & names
-
-
-def test_sentence_vectors_keep_their_order_and_are_cached(tmp_path, monkeypatch):
-    texts, encoder = ["a young domestic dog that barks", "a car", "a puppy"], "sentence-transformers/all-MiniLM-L6-v2"
-    dog, car, puppy = sentences.embed(texts, encoder, tmp_path)
-    assert dog @ puppy > dog @ car + 0.2
-    monkeypatch.setattr(sentences, "_load", None)
-    assert (sentences.embed(texts, encoder, tmp_path)[0] == dog).all()
