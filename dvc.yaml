@@ -11,6 +11,7 @@ vars:
   - caption: {datasets: {}, models: {}}
   - brain: {studies: {}, decoders: {}}
   - brain_caption: {references: {}}
+  - texts: {recordings: {}, encoders: {}, naming: {}}
 
 stages:
   # ---- Before any long work
@@ -212,7 +213,7 @@ stages:
         - data/features/${item.pictures}
       outs: ["data/designs/${key}"]
 
-  decode:
+  decode: &decode
     matrix: {study: "${brain.studies}", backbone: "${brain.backbones}", decoder: "${brain.decoders}"}
     cmd: >-
       python -m stages.decode ${item.decoder} data/responses/${item.study} data/designs/${item.study}
@@ -233,7 +234,7 @@ stages:
     metrics:
       - metrics/decode/${item.study}/${item.backbone}/${item.decoder}.json: {cache: false}
 
-  encode:
+  encode: &encode
     matrix: {study: "${brain.studies}", backbone: "${encode.backbones}"}
     cmd: >-
       python -m stages.encode data/responses/${item.study} data/designs/${item.study}
@@ -250,7 +251,7 @@ stages:
     metrics:
       - metrics/encode/${item.study}/${item.backbone}.json: {cache: false}
 
-  maps:
+  maps: &maps
     matrix: {study: "${brain.studies}", backbone: "${encode.backbones}"}
     cmd: >-
       python -m stages.maps data/responses/${item.study}
@@ -315,6 +316,51 @@ stages:
       - data/results/naming/${item.study}/${item.decoder}.parquet
     metrics:
       - metrics/naming/${item.study}/${item.decoder}.json: {cache: false}
+
+  # ---- Recordings of words and sentences: the same stages, with encoders for backbones
+
+  text_responses:
+    foreach: ${texts.recordings}
+    do:
+      cmd: python -m stages.responses ${key} data/responses/${key}
+      params: ["texts.recordings.${key}.read"]
+      deps: ["data/stamps/responses/${key}", "${item.read.path}"]
+      outs:
+        - data/responses/${key}: {persist: true}
+
+  text_index:
+    foreach: ${texts.recordings}
+    do:
+      cmd: python -m stages.text_index ${key} data/responses/${key}/trials.parquet data/index/${key}
+      deps: [data/stamps/text_index, "data/responses/${key}/trials.parquet"]
+      outs: ["data/index/${key}"]
+
+  text_features:
+    matrix: &texts {study: "${texts.recordings}", backbone: "${texts.encoders}"}
+    cmd: >-
+      python -m stages.text_features ${item.backbone} data/index/${item.study}/index.parquet
+      data/words/vectors data/features/${item.study}/${item.backbone}.parquet
+    params: ["texts.encoders.${item.backbone}"]
+    deps: [data/stamps/text_features, "data/index/${item.study}/index.parquet", data/words]
+    outs: ["data/features/${item.study}/${item.backbone}.parquet"]
+
+  text_design:
+    foreach: ${texts.recordings}
+    do:
+      cmd: >-
+        python -m stages.design ${key} data/responses/${key}
+        data/index/${key}/index.parquet data/features/${key} data/designs/${key}
+      params: ["texts.recordings.${key}", texts.encoders]
+      deps: [data/stamps/design, "data/responses/${key}", "data/index/${key}/index.parquet", "data/features/${key}"]
+      outs: ["data/designs/${key}"]
+
+  text_decode:
+    <<: *decode
+    matrix: {study: "${texts.recordings}", backbone: "${texts.encoders}", decoder: "${brain.decoders}"}
+
+  text_encode: {<<: *encode, matrix: *texts}
+
+  text_maps: {<<: *maps, matrix: *texts}
 
   # ---- The report
 

@@ -47,6 +47,13 @@ def setting(schema: Any, *keys: str) -> Any:
     return found
 
 
+def backbones_of(recording: str) -> list[str]:
+    """The feature spaces that a recording is decoded into."""
+    from mindgloss.study.settings import load_settings
+
+    return load_settings(PARAMS).backbones_of(recording)
+
+
 def write_metrics(metrics: dict[str, Any], path: Path, simulated: bool = False) -> None:
     """DVC's tables pass over lists, so `details` keeps intervals and breakdowns out of them."""
     generated = simulated or validated(bool, read_params(PARAMS).get("generated_data", False), "generated_data")

@@ -30,13 +30,27 @@ SkipBad = Annotated[bool, Option("--skip-bad", help="List unreadable pictures an
 @app.command()
 def init(
     folder: Annotated[Path, Argument(metavar="DIR")],
-    profile: Annotated[str, Option(help="demo, sample, tiny or paper.")] = "demo",
+    profile: Annotated[str | None, Option(help="demo (the default), sample, tiny or paper.")] = None,
     data: Annotated[Path | None, Option(help="A folder whose contents are linked into data/raw.")] = None,
+    brain: Annotated[
+        list[Path] | None,
+        Option(metavar="PATH", help="Study only this folder's recordings; may be repeated."),
+    ] = None,
+    pictures: Annotated[Path | None, Option(metavar="SRC", help="The pictures of recordings that hold none.")] = None,
 ) -> None:
     """Make a study: a Git and DVC folder with params, the pipeline and a pin of mindgloss."""
-    from mindgloss.study.creation import create_study
+    if brain:
+        from mindgloss.study.brain_study import create_brain_study
 
-    create_study(folder, profile, data)
+        if profile or data:
+            raise InputError("--brain writes its own params, so it takes no --profile or --data")
+        print(*create_brain_study(folder, brain, pictures), sep="\n")
+    else:
+        from mindgloss.study.creation import create_study
+
+        if pictures:
+            raise InputError("--pictures goes with --brain")
+        create_study(folder, profile or "demo", data)
     print(f"Made the study {folder}. In it, run `mindgloss check`, then `dvc repro`.")
 
 

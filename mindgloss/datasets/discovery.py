@@ -45,7 +45,7 @@ def discover(path: Path | str) -> list[Found]:
     folder = downloaded(Path(path)).resolve()
     if not folder.is_dir():
         raise InputError(f"{path}: is a file; name the folder that holds the recording")
-    name = _key(Path(path).name.strip(".") or folder.name)
+    name = key_of(Path(path).name.strip(".") or folder.name)
     if os.path.lexists(folder / "responses.npy"):
         reason = "It is read as a study folder, as it holds responses.npy."
         return [_found(name, Choice({"form": "folder", "path": str(folder)}, [reason]), folder)]
@@ -62,7 +62,7 @@ def discover(path: Path | str) -> list[Found]:
     )
 
 
-def _key(name: str) -> str:
+def key_of(name: str) -> str:
     """DVC takes a dot in a key for a level, and the name goes into commands and paths."""
     return re.sub(r"[^A-Za-z0-9_-]+", "_", name).strip("_-") or "recording"
 
@@ -81,7 +81,7 @@ def _people(raw: Path, derived: list[Path]) -> list[Found]:
     for person in subject_folders(raw):
         try:
             choice = choose_settings(raw, derived, person.name.removeprefix("sub-"), pictures)
-            found.append(_found(_key(person.name), choice, raw))
+            found.append(_found(key_of(person.name), choice, raw))
         except InputError as fault:
             faults[person.name] = str(fault)
     if not found:

@@ -4,7 +4,6 @@ import base64
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -74,6 +73,6 @@ class Results:
                 yield study, self._examples(joined.where(joined.notna(), None), params.pictures)
 
     def maps(self) -> Iterator[tuple[str, str]]:
-        for study, backbone in product(self.settings.brain.studies, self.settings.encode.backbones):
+        for study, backbone in self.settings.encoded():
             for path in sorted((self.results / "maps" / study / backbone).glob("*.png")):
                 yield f"{study} from {backbone}: {path.stem}", data_uri(path.read_bytes(), "png")

@@ -126,7 +126,7 @@ def _identification(table: Scores, s: Settings, files: dict[str, Path], patterns
 
 
 def _decode(s: Settings, folder: Path) -> Iterator[Scores]:
-    for study, backbone in product(s.brain.studies, s.brain.backbones):
+    for study, backbone in s.decoded():
         columns = [*RANK_KEYS.values(), "Pairwise, shuffled", "p", "Pattern r, train", "Pattern r, test"]
         table = Scores("decode", f"Decoding {study} into {backbone}", columns)
         found = _identification(
@@ -173,7 +173,7 @@ def _naming(s: Settings, folder: Path) -> Iterator[Scores]:
 
 
 def _encode(s: Settings, folder: Path) -> Iterator[Scores]:
-    for study, backbone in product(s.brain.studies, s.encode.backbones):
+    for study, backbone in s.encoded():
         m = Metrics(folder / f"encode/{study}/{backbone}.json")
         keys = {
             "voxels": "Voxels",

@@ -20,6 +20,7 @@ from mindgloss.study.preflight import check_models, watch_raw_data
 from mindgloss.study.settings import BrainStudy, Settings, load_settings
 from mindgloss.vision.sources import Source
 from mindgloss.words.dictionary import WNID
+from mindgloss.words.texts import text_index
 
 MOST_PICTURES = 300_000  # a larger set takes too long to list
 
@@ -58,12 +59,15 @@ class _Inspection:
         if self.settings.caption.datasets[name].path.exists():
             read_caption_set(self.settings.caption.datasets[name], self.pictures(name))
 
-    def recording(self, recording: BrainStudy) -> None:
+    def recording(self, name: str, recording: BrainStudy) -> None:
         trials = planned_trials(recording.read) if recording.read.path.exists() else None
         if trials is None:
             raise _Unknowable
         make_folds(trials, recording.split)
-        pictures_of(trials["stimulus"].unique(), list(self.pictures(recording.pictures)))
+        if name in self.settings.texts.recordings:
+            text_index(trials, f"texts.recordings.{name}")
+        else:
+            pictures_of(trials["stimulus"].unique(), list(self.pictures(recording.pictures)))
 
     def checks(self) -> Iterator[Callable[[], object]]:
         settings = self.settings
@@ -75,7 +79,7 @@ class _Inspection:
         if settings.zeroshot.models:
             yield self.classes
         yield from (partial(self.captions, name) for name in settings.caption.datasets)
-        yield from (partial(self.recording, each) for each in settings.brain.studies.values())
+        yield from (partial(self.recording, *each) for each in settings.brain.studies.items())
 
 
 def problems(root: Path) -> list[str]:

@@ -11,6 +11,7 @@ from mindgloss.study.missing import all_read_before, missing_data, raw_paths
 from mindgloss.study.settings import Settings, load_settings
 from mindgloss.study.stamps import value_at
 from mindgloss.study.watching import people_read, watch
+from mindgloss.words.sentences import check_encoder_name
 
 
 @contextmanager
@@ -35,6 +36,10 @@ def check_models(settings: Settings, proven: Collection[str] = ()) -> None:
 
             with _naming(key):
                 check_model(model)
+    for name, encoder in settings.texts.encoders.items():
+        if encoder.model:
+            with _naming(f"texts.encoders.{name}"):
+                check_encoder_name(encoder.model)
 
 
 def watch_raw_data(settings: Settings, root: Path) -> None:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -22,7 +22,7 @@ from mindgloss.datasets.own_features import OwnFeatures
 from mindgloss.datasets.picture_sets import PictureSet
 from mindgloss.datasets.study_params import StudyParams
 from mindgloss.vision.params import BackboneParams
-from mindgloss.words.params import CorpusParams, PretrainedParams, SkipGramParams
+from mindgloss.words.params import CorpusParams, PretrainedParams, SkipGramParams, TextEncoderParams
 from mindgloss.zeroshot.params import ZeroShotParams
 
 # Names become parts of paths, commands and DVC's dotted keys.
@@ -85,6 +85,21 @@ class Brain(Schema):
     decoders: dict[Name, DecoderParams] = {}
 
 
+class TextRecording(Schema):
+    """A recording whose stimuli are the trials' `text`."""
+
+    read: StudyParams
+    split: SplitParams = Field(default_factory=SplitParams)
+
+
+class Texts(Schema):
+    """Each recording is decoded into each encoder's features, and predicted from them."""
+
+    recordings: dict[Name, TextRecording] = {}
+    encoders: dict[Name, TextEncoderParams] = {}
+    naming: dict[Name, str] = {}  # for a recording with wnids, the encoder that names its trials
+
+
 class Encode(Schema):
     """Voxel-wise models and their maps."""
 
@@ -134,10 +149,32 @@ class Settings(Schema):
     zeroshot: ZeroShot = Field(default_factory=ZeroShot)
     caption: Caption = Field(default_factory=Caption)
     brain: Brain = Field(default_factory=Brain)
+    texts: Texts = Field(default_factory=Texts)
     encode: Encode = Field(default_factory=Encode)
     brain_caption: BrainCaption = Field(default_factory=BrainCaption)
     naming: Naming = Field(default_factory=Naming)
     report: Report = Field(default_factory=Report)
+
+    def backbones_of(self, recording: str) -> list[str]:
+        """The feature spaces that a recording is decoded into: backbones, or encoders of texts."""
+        is_text = recording in self.texts.recordings
+        return list(self.texts.encoders if is_text else self.brain.backbones)
+
+    def decoded(self) -> list[tuple[str, str]]:
+        """Each recording with each feature space that it is decoded into."""
+        return [(name, space) for name in self.brain.studies for space in self.backbones_of(name)]
+
+    def encoded(self) -> list[tuple[str, str]]:
+        """Each recording with each feature space that its voxels are predicted from."""
+        return [
+            (name, space)
+            for name, space in self.decoded()
+            if name in self.texts.recordings or space in self.encode.backbones
+        ]
+
+    def named(self) -> list[str]:
+        """The recordings whose trials are named by nouns."""
+        return [*self.naming.studies, *self.texts.naming]
 
 
 def _references(s: Settings) -> Iterator[tuple[str, str, Iterable[str]]]:
@@ -197,6 +234,36 @@ def _references(s: Settings) -> Iterator[tuple[str, str, Iterable[str]]]:
         yield "naming.vectors", s.naming.vectors, [s.zeroshot.models[s.naming.model].vectors]
 
 
+def _text_references(s: Settings) -> Iterator[tuple[str, str, Iterable[str]]]:
+    """Like `_references`, for the section `texts`."""
+    for name, encoder in s.texts.encoders.items():
+        if encoder.vectors:
+            vectors = [*s.words.word2vec, *s.words.pretrained]
+            yield f"texts.encoders.{name}.vectors", encoder.vectors, vectors
+    if s.texts.recordings and not s.texts.encoders:
+        yield "texts.recordings", "an encoder in texts.encoders", []
+    if s.texts.recordings and s.brain.decoders:
+        yield "brain.default", s.brain.default, s.brain.decoders
+    for name, space in s.texts.naming.items():
+        yield "texts.naming", name, s.texts.recordings
+        yield f"texts.naming.{name}", space, s.texts.encoders
+        for decoder in s.naming.decoders or ["a decoder for texts.naming"]:
+            yield "naming.decoders", decoder, s.brain.decoders
+
+
+def _with_text_recordings(s: Settings) -> Settings:
+    """The settings with each of `texts.recordings` among `brain.studies` too."""
+    studies = dict(s.brain.studies)
+    for name, recording in s.texts.recordings.items():
+        if name in studies or name in s.pictures:
+            raise InputError(
+                f"params.yaml: texts.recordings.{name}: a recording of pictures or a set of "
+                "pictures has this name too; choose another"
+            )
+        studies[name] = BrainStudy(pictures=name, **dict(recording))
+    return s.model_copy(update={"brain": s.brain.model_copy(update={"studies": studies})})
+
+
 def _check_names(s: Settings) -> None:
     """Refuse names that would not stay apart in the paths and the stage names made of them."""
     for name, own in s.own_features.items():
@@ -207,6 +274,8 @@ def _check_names(s: Settings) -> None:
     matrices = [
         product(s.brain.studies, set(s.brain.backbones), s.brain.decoders),
         product(s.brain.studies, set(s.encode.backbones)),
+        product(s.texts.recordings, s.texts.encoders, s.brain.decoders or [""]),
+        product(s.texts.naming, set(s.naming.decoders)),
         product(s.brain_caption.references, set(s.brain_caption.decoders)),
         product(set(s.naming.studies), set(s.naming.decoders)),
     ]
@@ -232,7 +301,7 @@ def load_settings(path: Path) -> Settings:
     with plugins_of(path.parent):
         settings = validated(Settings, _with_default_models(read_params(path)), "")
     _check_names(settings)
-    for where, name, known in _references(settings):
+    for where, name, known in chain(_references(settings), _text_references(settings)):
         if name not in known:
             raise InputError(f"{path.name}: {where}: `{name}` is not among: {listed(known, 30) or 'nothing'}")
-    return settings
+    return _with_text_recordings(settings)

@@ -16,6 +16,7 @@ from mindgloss.core.files import atomic, file_digest
 from mindgloss.core.imports import Code
 from mindgloss.core.schema import read_params
 from mindgloss.study.layout import PACKAGE, STAMPS, TEMPLATE, files_in
+from mindgloss.study.text_recordings import with_text_recordings
 from mindgloss.vision import versions as vision
 from mindgloss.words import versions as words
 
@@ -46,7 +47,13 @@ PLUGIN_KEYS = {
 OPTIONAL_PARAMS = {"encode": ["encode.settings"], "maps": ["encode.pictures"]}
 WITHOUT_STAMP = {"__init__", "common", "check", "current"}
 # Code that starts a stage or shows its progress, and has no part in its result.
-PLUMBING = ["stages.common.run", "stages.common.setting", "stages.common.resumable", "mindgloss.core.errors.listed"]
+PLUMBING = [
+    "stages.common.run",
+    "stages.common.setting",
+    "stages.common.resumable",
+    "stages.common.backbones_of",
+    "mindgloss.core.errors.listed",
+]
 
 
 def value_at(params: Any, dotted: str) -> Any:
@@ -63,14 +70,14 @@ def stamp_hash(text: str) -> str:
 
 def uses_wordnet(params: dict[str, Any]) -> bool:
     """Whether any stage of a study with these params looks up a noun."""
-    return bool(value_at(params, "generate") or value_at(params, "zeroshot.models"))
+    return any(value_at(params, key) for key in ("generate", "zeroshot.models", "texts.naming"))
 
 
 class Stamps:
     """Today's stamps of the study in `root`, with the stage scripts in `scripts` if that is given."""
 
     def __init__(self, root: Path, scripts: Path | None = None) -> None:
-        self.params = read_params(root / "params.yaml")
+        self.params = with_text_recordings(read_params(root / "params.yaml"))
         self.scripts = scripts or root / "stages"
         self.code = Code({"mindgloss": PACKAGE, "stages": self.scripts, "plugins": root / "plugins"})
 

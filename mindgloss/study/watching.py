@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mindgloss.core.errors import InputError
 from mindgloss.core.files import atomic, refuse_linked_folders
+from mindgloss.study.text_recordings import with_text_recordings
 
 IGNORED = Path("data/.dvcignore")  # Git ignores it: each machine has fetched other files
 HEADING = "# Written by mindgloss: links whose content was not downloaded, which DVC cannot hash.\n"
@@ -67,7 +68,7 @@ def watch(root: Path, folder: Path, people: Collection[str] | None = None) -> No
 
 def people_read(params: dict) -> set[str] | None:
     """The subjects that the recordings in `params` name; None if one of them names no subject."""
-    recordings = params.get("brain", {}).get("studies", {}).values()
+    recordings = with_text_recordings(params).get("brain", {}).get("studies", {}).values()
     subjects = [recording["read"].get("subject") for recording in recordings]
     if None in subjects or not subjects:
         return None
