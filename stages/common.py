@@ -10,13 +10,13 @@ from typing import Any
 
 import typer
 
-from mindgloss.core.errors import blaming, refusing
+from mindgloss.core.errors import InputError, blaming, refusing
 from mindgloss.core.files import digest, file_digest, remove, write_json
 from mindgloss.core.plugins import plugins_of
 from mindgloss.core.schema import read_params, validated
 from mindgloss.study.pin import require_pin
 from mindgloss.study.stamps import ENTRIES, Stamps
-from mindgloss.study.watching import people_read, watch
+from mindgloss.study.watching import WITHOUT_RAW_DATA, people_read, watch
 
 PARAMS = Path("params.yaml")
 CACHE = Path(".cache")  # outside DVC's outputs, which it deletes before a stage runs
@@ -43,6 +43,8 @@ def setting(schema: Any, *keys: str) -> Any:
             value = reduce(getitem, keys, load_settings(PARAMS).model_dump())
     found = validated(schema, value, ".".join(keys))
     if isinstance(getattr(found, "path", None), Path):  # raw data, which may have changed since `check`
+        if not found.path.exists() and not found.path.is_symlink():
+            raise InputError(f"{found.path} is missing\n{WITHOUT_RAW_DATA}")
         watch(Path(), found.path, people_read(params))
     return found
 

@@ -104,10 +104,14 @@ def fetch() -> None:
 def summary() -> None:
     """Print the study's main scores beside their controls."""
     from mindgloss.cli.printing import print_summary
-    from mindgloss.study.models import Study
+    from mindgloss.study.layout import study_root
+    from mindgloss.study.settings import load_settings
+    from mindgloss.study.staleness import require_current
 
-    study = Study()
-    print_summary(study.settings, study.root / "metrics")
+    root = study_root(Path())
+    settings = load_settings(root / "params.yaml")
+    require_current(root, [Path("metrics")])
+    print_summary(settings, root / "metrics")
 
 
 @app.command()
@@ -121,25 +125,26 @@ def features(
     skip_bad: SkipBad = False,
 ) -> None:
     """Write each picture's id and feature vector."""
-    from mindgloss.vision.index import build_index
-    from mindgloss.vision.sources import Source
-
-    if out.is_dir() or out.resolve() == source.resolve():
-        raise InputError(f"{out}: --out must name a new Parquet file, not a folder or the source")
-    index, _ = build_index(Source(source), skip_bad=skip_bad)
-
     from mindgloss.core.features import write_features
-    from mindgloss.core.files import file_digest
-    from mindgloss.core.schema import validated
-    from mindgloss.vision.backbones import Backbone
-    from mindgloss.vision.cluster import shard_runner
-    from mindgloss.vision.extraction import extract
-    from mindgloss.vision.params import BackboneParams
+    from mindgloss.core.files import downloaded
 
-    file = {"weights": {"path": weights, "sha256": file_digest(weights)}} if weights else {}
-    options = {"model": backbone, "layers": layer or [], "precision": precision, **file}
-    network = Backbone(validated(BackboneParams, options, "", "options"))
-    write_features(extract(index, shard_runner(network, source)), out, network.origin())
+    downloaded(source)
+    if out.exists() and not _holds_features(out):
+        raise InputError(f"{out}: exists and is not a file of mindgloss features; choose another --out")
+
+    from mindgloss.vision.features import feature_tables, named_backbone
+
+    network = named_backbone(backbone, layer or [], weights, precision=precision)
+    write_features(feature_tables(source, network, skip_bad), out, network.origin())
+
+
+def _holds_features(path: Path) -> bool:
+    from mindgloss.core.tables import read_header
+
+    try:
+        return path.is_file() and "origin" in read_header(path)
+    except InputError:
+        return False
 
 
 @app.command()

@@ -31,6 +31,11 @@ RERUN_BECAUSE = {
     "naming": "0.1's p-values and intervals could find effects in noise",
     "brain_caption": "0.1's p-values and intervals could find effects in noise",
 }
+KEPT_DESPITE_FAULTS = """\
+Features, corpora, word vectors and trained networks are kept. Make them again only in these cases:
+  12-bit TIFF, HEIC or JPEG 2000 pictures: dvc repro --force --single-item index features
+  Swin, or another network with channels last: dvc repro --force --single-item features
+  a Wikipedia dump, or text with combining marks: dvc repro --force --single-item corpus"""
 
 
 def released_files() -> dict[str, str]:

@@ -5,12 +5,8 @@ from pathlib import Path
 from mindgloss.datasets.downloads import DOWNLOADS, LAYOUT_FILES, Download, files_behind
 from mindgloss.study.layout import RAW
 from mindgloss.study.settings import Settings
+from mindgloss.study.watching import WITHOUT_RAW_DATA
 from mindgloss.vision.params import WeightsFile
-
-WITHOUT_RAW_DATA = (
-    "To go on from pulled results without the raw data: dvc repro --pull --allow-missing\n"
-    "Nothing was deleted. Should a later run delete an output, `dvc checkout` restores it."
-)
 
 
 def raw_paths(s: Settings) -> list[Path]:

@@ -1,28 +1,42 @@
 """A study's trained models, for new pictures and new responses."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import chdir
+from functools import wraps
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from mindgloss.core.errors import InputError, listed
 from mindgloss.core.features import Origin, check_same_origin, matrix
 from mindgloss.core.files import digest, downloaded, file_digest
+from mindgloss.core.plugins import plugins_of
 from mindgloss.core.ranking import top_columns
 from mindgloss.core.stored import cached_array, model_header
-from mindgloss.study.layout import study_root
+from mindgloss.study.layout import files_in, study_root
 from mindgloss.study.pin import library_digest
 from mindgloss.study.settings import load_settings
+from mindgloss.study.staleness import require_current
 from mindgloss.words.candidates import chosen_nouns, familiar_nouns
 from mindgloss.words.dictionary import Noun
 from mindgloss.words.lexicon import Lexicon
 from mindgloss.zeroshot.model import ZeroShotModel
-from mindgloss.zeroshot.registry import load_zeroshot
 
 Result = dict[str, Any]
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+def _with_plugins(method: Method) -> Method:
+    """Let a method of `Study` find that study's plugins, whatever the working folder is."""
+
+    @wraps(method)
+    def wrapped(self: "Study", *arguments: Any, **options: Any) -> Any:
+        with plugins_of(self.root):
+            return method(self, *arguments, **options)
+
+    return cast(Method, wrapped)
 
 
 def _chosen(name: str | None, default: str, known: Mapping[str, Any], what: str) -> str:
@@ -49,13 +63,18 @@ def _ranked(scores: np.ndarray, nouns: list[Noun], top: int) -> list[list[Result
 
 
 class Study:
-    """The models that `dvc repro` left in `folder`. `model` overrides the default in params.yaml."""
+    """The models and scores that `dvc repro` left in `folder`.
+
+    Every method refuses a result that no longer matches the study's params, inputs and code.
+    `model` overrides the default in params.yaml.
+    """
 
     def __init__(self, folder: str | PathLike[str] = ".") -> None:
         self.root = study_root(Path(folder))
         self.settings = load_settings(self.root / "params.yaml")
         self.models = self.root / "data/models"
 
+    @_with_plugins
     def classify(
         self,
         source: str | PathLike[str],
@@ -71,6 +90,7 @@ class Study:
         """
         downloaded(Path(source))
         name = _chosen(model, self.settings.zeroshot.default, self.settings.zeroshot.models, "zero-shot model")
+        self._require_current(self.models / "zeroshot" / name)
         zeroshot, nouns, prototypes = self._candidates(name, among, define)
         return [
             {"id": id, "top": best}
@@ -78,11 +98,13 @@ class Study:
             for id, best in zip(ids, _ranked(zeroshot.scores(features, prototypes), nouns, top), strict=True)
         ]
 
+    @_with_plugins
     def caption(self, source: str | PathLike[str], model: str | None = None, skip_bad: bool = False) -> list[Result]:
         """Each picture's three best captions."""
         from mindgloss.captioning.models import Captioner
 
         name = _chosen(model, self.settings.caption.default, self.settings.caption.models, "captioner")
+        self._require_current(self.models / "caption" / name)
         captioner = Captioner.load(self.models / "caption" / name)
         return [
             {"id": id, "captions": captions}
@@ -90,6 +112,7 @@ class Study:
             for id, captions in zip(ids, captioner.caption(features), strict=True)
         ]
 
+    @_with_plugins
     def decode(
         self,
         responses: np.ndarray | str | PathLike[str],
@@ -107,6 +130,12 @@ class Study:
         s = self.settings
         _chosen(study, "", s.brain.studies, "study")
         name = _chosen(model, s.brain.default, s.brain.decoders, "decoder")
+        self._require_current(
+            *(self.models / "decode" / study / backbone / name for backbone in s.brain.backbones),
+            *(self.models / "caption" / each for each in s.caption.models if each == s.brain_caption.captioner),
+            self.models / "naming" / study / name,
+            *([Path(responses).resolve()] if isinstance(responses, str | PathLike) else []),
+        )
         if isinstance(responses, np.ndarray):
             rows = np.atleast_2d(responses)
         elif Path(responses).is_dir():
@@ -136,31 +165,32 @@ class Study:
             )
         return [{"trial": n, **{key: values[n] for key, values in parts.items()}} for n in range(len(rows))]
 
+    def _require_current(self, *folders: Path) -> None:
+        require_current(self.root, folders, old_models=True)
+
     def _features(self, path: Path, origin: Origin, skip_bad: bool) -> Iterator[tuple[list[str], np.ndarray]]:
         from mindgloss.vision.backbones import backbone_of
-        from mindgloss.vision.cluster import shard_runner
-        from mindgloss.vision.extraction import extract
-        from mindgloss.vision.index import build_index
-        from mindgloss.vision.sources import Source
+        from mindgloss.vision.features import feature_tables
 
-        index, _ = build_index(Source(path), skip_bad=skip_bad)
         with chdir(self.root):  # a weights file is named from the study's root
             backbone = backbone_of(origin)
-        for table in extract(index, shard_runner(backbone, path)):
+        for table in feature_tables(path, backbone, skip_bad):
             yield table["id"].to_pylist(), matrix(table["feature"])
 
     def _candidates(
         self, name: str, among: Iterable[str] | None, define: Iterable[str]
     ) -> tuple[ZeroShotModel, list[Noun], np.ndarray]:
-        folder, cache = self.models / "zeroshot" / name, self.root / ".cache"
-        model = load_zeroshot(folder)
-        lexicon = Lexicon(
-            self.root / "data/words/wordnet.parquet", self.root / "data/words/vectors" / model.params.vectors, cache
-        )
+        from mindgloss.zeroshot.estimator import ZeroShot
+
+        folder, cache, words = self.models / "zeroshot" / name, self.root / ".cache", self.root / "data/words"
+        vectors = words / "vectors" / self.settings.zeroshot.models[name].vectors
+        lexicon = Lexicon(words / "wordnet.parquet", vectors, cache)
+        model = ZeroShot.load(folder, lexicon).model_
         if nouns := chosen_nouns(among, define, lexicon.dictionary):
             model.refuse_unknown(nouns, lexicon)
             return model, nouns, model.prototypes(nouns, lexicon)[0]
-        key = digest(library_digest(), [file_digest(file) for file in sorted(folder.iterdir())])
+        files = [*sorted(folder.iterdir()), *files_in(self.root / "plugins")]
+        key = digest(library_digest(), [file_digest(file) for file in files])
         wnids = cached_array(
             cache / f"nouns-{key}.npy", lambda: np.unique([*familiar_nouns(lexicon.dictionary), *model.seen])
         )

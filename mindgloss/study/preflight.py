@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from mindgloss.captioning.plugin import check_captioner
 from mindgloss.core.errors import InputError
 from mindgloss.core.schema import read_params
 from mindgloss.study.lock import Lock, read_lock
@@ -23,7 +24,7 @@ def _naming(key: str) -> Iterator[None]:
 
 
 def check_models(settings: Settings, proven: Collection[str] = ()) -> None:
-    """Refuse a wrong network, layer or encoder, but for those under the dotted keys in `proven`."""
+    """Refuse a wrong network, layer or plugin. The dotted keys in `proven` may be passed over."""
     for name, backbone in settings.backbones.items():
         if (key := f"backbones.{name}") not in proven:
             from mindgloss.vision.backbones import check_backbone
@@ -40,6 +41,9 @@ def check_models(settings: Settings, proven: Collection[str] = ()) -> None:
         if encoder.model:
             with _naming(f"texts.encoders.{name}"):
                 check_encoder_name(encoder.model)
+    for name, captioner in settings.caption.models.items():
+        with _naming(f"caption.models.{name}"):
+            check_captioner(captioner)
 
 
 def watch_raw_data(settings: Settings, root: Path) -> None:

@@ -10,7 +10,13 @@ from pathlib import Path
 
 from mindgloss.core.errors import InputError, listed
 from mindgloss.core.files import atomic, read_json, remove, write_json
-from mindgloss.study.first_release import MADE_BY_FIRST_RELEASE, RERUN_BECAUSE, released_files, with_stamps
+from mindgloss.study.first_release import (
+    KEPT_DESPITE_FAULTS,
+    MADE_BY_FIRST_RELEASE,
+    RERUN_BECAUSE,
+    released_files,
+    with_stamps,
+)
 from mindgloss.study.layout import PIN, RECORD, UNFINISHED_UPGRADE, is_checkout
 from mindgloss.study.lock import read_lock, write_lock
 from mindgloss.study.optional import lacks_a_section, with_empty_lists
@@ -103,8 +109,12 @@ def upgrade(root: Path) -> list[str]:
             raise InputError(f"{root}: a checkout of mindgloss runs its own code; update it with Git")
         with atomic(plan) as draft:
             _prepare(root, draft)
+    was_first_release = (plan / "files/dvc.lock").exists()
     kept = _apply(root, plan)
     lines = [f"The study now runs on mindgloss {version()}. Commit the change with Git."]
     if kept:
         lines.append(f"Left as you edited them: {listed(kept, len(kept))}")
-    return lines + _reruns(root)
+    lines += _reruns(root)
+    if was_first_release:
+        lines.append(KEPT_DESPITE_FAULTS)
+    return lines

@@ -10,6 +10,9 @@ from mindgloss.core.files import atomic, refuse_linked_folders
 from mindgloss.study.text_recordings import with_text_recordings
 
 IGNORED = Path("data/.dvcignore")  # Git ignores it: each machine has fetched other files
+WITHOUT_RAW_DATA = (
+    "Nothing was deleted. To go on from pulled results without the raw data: dvc repro --pull --allow-missing"
+)
 HEADING = "# Written by mindgloss: links whose content was not downloaded, which DVC cannot hash.\n"
 
 
