@@ -7,7 +7,8 @@ import numpy as np
 from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mindgloss.core.ridge import RidgeSolver, best_device, relative_alphas
+from mindgloss.core.arrays import best_device
+from mindgloss.core.ridge import RidgeSolver, alphas_for_any_units
 
 FLOATS = (np.float64, np.float32)
 
@@ -15,7 +16,7 @@ FLOATS = (np.float64, np.float32)
 class Ridge(MultiOutputMixin, RegressorMixin, BaseEstimator):
     """Ridge regression with an intercept and a cross-validated penalty per target.
 
-    alphas: one penalty or a grid. By default, 15 penalties scaled to the features.
+    alphas: one penalty or a grid. By default, a grid that is scaled to the features.
     device: "auto", "cpu" or a CUDA device.
 
     After `fit`: `alpha_` (targets,), `coef_` (targets, features) and `intercept_` (targets,).
@@ -28,14 +29,17 @@ class Ridge(MultiOutputMixin, RegressorMixin, BaseEstimator):
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """With `groups` (runs, say), each group is held out in turn to choose the penalties."""
         X, y = validate_data(self, X, y, dtype=FLOATS, multi_output=True, y_numeric=True)
-        alphas = relative_alphas(X) if self.alphas is None else np.ravel(np.asarray(self.alphas, float))
+        if self.alphas is None:
+            alphas = alphas_for_any_units(X)
+        else:
+            alphas = np.ravel(np.asarray(self.alphas, float))
         if not (alphas.size and np.isfinite(alphas).all() and (alphas > 0).all()):
             raise ValueError(f"alphas must be positive numbers, got {self.alphas!r}")
         if groups is not None and (np.shape(groups) != (len(X),) or len(np.unique(groups)) < 2):
             raise ValueError(f"groups needs one label for each of the {len(X)} rows, and two or more groups")
         targets = y.reshape(len(y), -1)
         device = {"auto": best_device(X, targets.shape[1]), "cpu": None}.get(self.device, self.device)
-        self.fit_ = RidgeSolver(X, alphas, groups, device).fit(targets)
+        self.fit_ = RidgeSolver(X, alphas, groups, device, careful=True).fit(targets)
         self.target_shape_ = y.shape[1:]
         self.alpha_ = self.fit_.alphas.reshape(self.target_shape_)
         return self

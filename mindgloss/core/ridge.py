@@ -1,18 +1,13 @@
-"""The one ridge solver: a single eigendecomposition serves every penalty and every target.
+"""The one ridge solver: a single decomposition serves every penalty and every target."""
 
-The functions use only what NumPy and PyTorch share, so the same lines run on a CPU and on CUDA.
-"""
-
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-Array = Any  # a NumPy array or a torch tensor
-BATCH = 2048  # targets in memory at a time
-WORTH_A_GPU = 1e11  # samples x features x targets
-FLOAT64_UP_TO = 2048  # the size of an eigenproblem for which float64 costs nothing
+from mindgloss.core.arrays import Array, batches, library_of, on_device, to_numpy
+from mindgloss.core.decomposition import Decomposition, has_uneven_columns
+from mindgloss.core.held_out import corrections
 
 
 @dataclass(frozen=True)
@@ -27,14 +22,16 @@ class RidgeFit:
     errors: np.ndarray  # (targets,) cross-validated mean squared error at those penalties
 
     def predict(self, x: np.ndarray) -> np.ndarray:
+        """(samples, features) to (samples, targets)."""
         return (x - self.x_mean) @ self.basis @ self.weights + self.y_mean
 
 
 class RidgeSolver:
-    """Ridge with an intercept from x (samples, features) to any targets.
+    """Ridge with an intercept from x (samples, features) to any targets y (samples, targets).
 
     Penalties are judged by leaving out each of `groups` in turn, in closed form, or without
     groups by generalised cross-validation, which takes the rows to be independent.
+    A `choice` is an index into `alphas`. For `careful`, see `Decomposition`.
     """
 
     def __init__(
@@ -43,104 +40,98 @@ class RidgeSolver:
         alphas: Sequence[float] | np.ndarray,
         groups: np.ndarray | None = None,
         device: str | None = None,
+        careful: bool = False,
     ) -> None:
-        self.xp: Any = np if device is None else __import__("torch")
-        self.device = device or "cpu"
-        self.dtype = np.result_type(x.dtype, np.float32)
-        self.alphas = np.asarray(alphas, self.dtype)
-        self.x_mean = x.mean(0, dtype=np.float64).astype(self.dtype)
-        self.u, self.variances, basis = self._decompose(x - self.x_mean)
-        self.basis = _to_numpy(basis)
+        self.device = device
+        self.x = Decomposition(x, device, careful)
+        self.alphas = np.asarray(alphas, self.x.dtype)
         # (alphas, rank): the share of each component that a penalty leaves in the residual
-        self.left = self._put(self.alphas)[:, None] / (self.variances + self._put(self.alphas)[:, None])
-        self.spare = len(x) - 1 - len(self.variances)  # directions that no penalty can fit
-        names, member = np.unique(np.zeros(len(x)) if groups is None else groups, return_inverse=True)
-        several = len(names) > 1 and len(alphas) > 1
-        self.groups = [np.flatnonzero(member == g) for g in range(len(names))] if several else []
-        self.corrections = [[self._correction(rows, left) for rows in self.groups] for left in self.left]
+        self.shrinkage = self.alphas[:, None] / (self.x.variances + self.alphas[:, None])
+        self.null_dimensions = len(x) - 1 - len(self.x.variances)  # that no penalty can fit
+        labels = np.zeros(len(x)) if groups is None else groups
+        _, member, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+        self._order = np.argsort(member, kind="stable")  # each group's rows lie together
+        u = self.x.u if (np.diff(member) >= 0).all() else self.x.u[self._order]
+        self._u, self._shrinkage = on_device(u, device), on_device(self.shrinkage, device)
+        self._corrections = corrections(u, self.shrinkage, sizes, device) if len(sizes) > 1 else []
 
-    def _put(self, values: np.ndarray, dtype: Any = None) -> Array:
-        return self.xp.asarray(np.require(values, dtype or self.dtype, "W"), device=self.device)
+    @property
+    def degrees_of_freedom(self) -> np.ndarray:
+        """How many dimensions each penalty fits, in effect: (alphas,)."""
+        return (1 - self.shrinkage).sum(1)
 
-    def _decompose(self, x: np.ndarray) -> tuple[Array, Array, Array]:
-        """u (samples, rank), s ** 2 and v * s (features, rank) of x = u s v', from the smaller Gram matrix."""
-        exact = np.float64 if min(x.shape) <= FLOAT64_UP_TO else self.dtype
-        dual = len(x) < x.shape[1]
-        tall = self._put(x.T if dual else x, exact)
-        variances, vectors = self.xp.linalg.eigh(tall.T @ tall)
-        # Components at the level of rounding error are not data.
-        floor = max(4 * np.finfo(exact).eps, 16 * np.finfo(self.dtype).eps ** 2, 1e-13)
-        keep = variances > variances[-1] * floor
-        keep[: max(0, len(keep) - (len(x) - 1))] = False
-        variances, vectors = variances[keep], vectors[:, keep]
-        if dual:
-            parts = vectors, variances, tall @ vectors
-        else:
-            parts = tall @ vectors / variances**0.5, variances, vectors * variances**0.5
-        u, variances, basis = (self.xp.asarray(part, dtype=getattr(self.xp, self.dtype.name)) for part in parts)
-        return u, variances, basis
+    def _project(self, y: np.ndarray) -> tuple[Array, Array]:
+        """The centred y as its components u' y, and as what lies outside them."""
+        mean = y.mean(0, dtype=np.float64).astype(self.x.dtype)
+        centred = on_device(y[self._order] - mean, self.device, self.x.dtype)
+        components = self._u.T @ centred
+        return components, centred - self._u @ components if self.null_dimensions else None
 
-    def _correction(self, rows: np.ndarray, left: Array) -> Array:
-        """inv(I - H) on one group's rows, which turns its fitted residuals into held-out ones."""
-        u = self.u[rows]
-        block = (u * left) @ u.T
-        if self.spare:
-            block += self._put(np.eye(len(rows)) - 1 / len(self.u)) - u @ u.T
-        return self.xp.linalg.inv(block)
+    def _held_out(self, components: Array, outside: Array, choice: int) -> Array:
+        residuals = self._u @ (components * self._shrinkage[choice][:, None])
+        if outside is not None:
+            residuals += outside
+        for correction in self._corrections:
+            residuals[correction.rows] = correction.apply(residuals[correction.rows], choice)
+        return residuals
 
-    def _held_out(self, y: Array, z: Array, choices: Sequence[int]) -> Iterator[list[Array]]:
-        """For each penalty, each group's residuals had it been left out. y is centred and z = u' y."""
-        outside = y - self.u @ z if self.spare else 0
-        for choice in choices:
-            fitted = (self.u * self.left[choice]) @ z + outside
-            yield [fix @ fitted[rows] for fix, rows in zip(self.corrections[choice], self.groups, strict=True)]
+    def _errors(self, components: Array, outside: Array, choices: Sequence[int]) -> np.ndarray:
+        samples, xp = len(self._order), library_of(self.device)
+        if self._corrections:
+            residuals = (self._held_out(components, outside, choice) for choice in choices)
+            return np.stack([to_numpy(xp.einsum("ij,ij->j", r, r)) for r in residuals]) / samples
+        shrinkage = self._shrinkage[list(choices)]
+        squares = shrinkage**2 @ components**2
+        if outside is not None:
+            squares += xp.einsum("ij,ij->j", outside, outside)
+        freedom = (shrinkage.sum(1) + self.null_dimensions).clip(min=1e-12)
+        return to_numpy(squares * samples / freedom[:, None] ** 2)
 
-    def _errors(self, y: Array, z: Array) -> np.ndarray:
-        """(alphas, targets) cross-validated mean squared errors."""
-        if self.groups:
-            residuals = self._held_out(y, z, range(len(self.alphas)))
-            return np.stack([_to_numpy(sum((r * r).sum(0) for r in parts)) for parts in residuals]) / len(y)
-        energy = z * z
-        outside = ((y * y).sum(0) - energy.sum(0)).clip(min=0) if self.spare else 0
-        freedom = (self.left.sum(1) + self.spare).clip(min=1e-12)
-        return _to_numpy((self.left**2 @ energy + outside) * len(y) / freedom[:, None] ** 2)
+    def errors(self, y: np.ndarray, choices: Sequence[int] | None = None) -> np.ndarray:
+        """Cross-validated mean squared errors, (choices, targets); by default of every penalty."""
+        choices = range(len(self.alphas)) if choices is None else choices
+        return np.hstack([self._errors(*self._project(y[:, b]), choices) for b in batches(y.shape[1])])
+
+    def residuals(self, y: np.ndarray, choices: int | np.ndarray) -> np.ndarray:
+        """Held-out residuals, (samples, targets), at one penalty or at one for each target.
+
+        Without groups they are the residuals of the fit.
+        """
+        choices = np.broadcast_to(choices, y.shape[1])
+        residuals = np.empty(y.shape[::-1], self.x.dtype)  # transposed, as targets are scattered
+        for choice in np.unique(choices):
+            targets = np.flatnonzero(choices == choice)
+            for batch in batches(len(targets)):
+                columns = targets[batch]
+                residuals[columns] = to_numpy(self._held_out(*self._project(y[:, columns]), choice)).T
+        return residuals.T[np.argsort(self._order)]
+
+    def weights(self, y: np.ndarray, alphas: float | np.ndarray) -> np.ndarray:
+        """u' y / (variances + alpha) for each target: (rank, targets)."""
+        alphas = np.broadcast_to(alphas, y.shape[1])
+        weights = np.empty((len(self.x.variances), y.shape[1]), self.x.dtype)
+        for batch in batches(y.shape[1]):
+            mean = y[:, batch].mean(0, dtype=np.float64).astype(self.x.dtype)
+            centred = on_device(y[self._order, batch] - mean, self.device, self.x.dtype)
+            weights[:, batch] = to_numpy(self._u.T @ centred)
+            weights[:, batch] /= self.x.variances[:, None] + alphas[batch]
+        return weights
 
     def fit(self, y: np.ndarray, pool: Callable[[np.ndarray], np.ndarray] | None = None) -> RidgeFit:
-        """y: (samples, targets). `pool` may share the (alphas, targets) errors between targets."""
-        y_mean = y.mean(0, dtype=np.float64).astype(self.dtype)
-        weights = np.empty((len(self.variances), y.shape[1]), self.dtype)
-        errors = np.empty((len(self.alphas), y.shape[1]), self.dtype)
-        batches = [slice(start, start + BATCH) for start in range(0, y.shape[1], BATCH)]
-        for batch in batches:
-            centred = self._put(y[:, batch] - y_mean[batch])
-            z = self.u.T @ centred
-            weights[:, batch], errors[:, batch] = _to_numpy(z), self._errors(centred, z)
+        """Fit each target at its best penalty. `pool` may share the (alphas, targets) errors."""
+        weights = np.empty((len(self.x.variances), y.shape[1]), self.x.dtype)
+        errors = np.empty((len(self.alphas), y.shape[1]), self.x.dtype)
+        for batch in batches(y.shape[1]):
+            components, outside = self._project(y[:, batch])
+            errors[:, batch] = self._errors(components, outside, range(len(self.alphas)))
+            weights[:, batch] = to_numpy(components)
         if pool is not None:
             errors = pool(errors)
         chosen = self.alphas[errors.argmin(0)]
-        variances = _to_numpy(self.variances)[:, None]
-        for batch in batches:
-            weights[:, batch] /= variances + chosen[batch]
-        return RidgeFit(self.x_mean, y_mean, self.basis, weights, chosen, errors.min(0))
-
-    def residuals(self, y: np.ndarray) -> np.ndarray:
-        """(samples, targets) residuals at the best common penalty, held out by group where there are groups."""
-        some = y[:, :: -(-y.shape[1] // BATCH)]  # one batch is enough to choose one penalty
-        choice = int(np.flatnonzero(self.alphas == self.fit(some, one_penalty).alphas[0])[0])
-        residuals = np.empty(y.shape, self.dtype)
-        for start in range(0, y.shape[1], BATCH):
-            batch = slice(start, start + BATCH)
-            centred = self._put(y[:, batch] - y[:, batch].mean(0))
-            z = self.u.T @ centred
-            if not self.groups:
-                residuals[:, batch] = _to_numpy(centred - (self.u * (1 - self.left[choice])) @ z)
-            for rows, part in zip(self.groups, next(self._held_out(centred, z, [choice])), strict=True):
-                residuals[rows, batch] = _to_numpy(part)
-        return residuals
-
-
-def _to_numpy(values: Array) -> np.ndarray:
-    return values if isinstance(values, np.ndarray) else values.cpu().numpy()
+        for batch in batches(y.shape[1]):
+            weights[:, batch] /= self.x.variances[:, None] + chosen[batch]
+        y_mean = y.mean(0, dtype=np.float64).astype(self.x.dtype)
+        return RidgeFit(self.x.mean, y_mean, self.x.basis, weights, chosen, errors.min(0))
 
 
 def one_penalty(errors: np.ndarray) -> np.ndarray:
@@ -148,17 +139,16 @@ def one_penalty(errors: np.ndarray) -> np.ndarray:
     return np.broadcast_to(errors.mean(1, keepdims=True), errors.shape)
 
 
-def best_device(x: np.ndarray, targets: int) -> str | None:
-    """CUDA where there is a card and the problem repays loading PyTorch; None means NumPy."""
-    return "cuda" if x.size * targets >= WORTH_A_GPU and __import__("torch").cuda.is_available() else None
-
-
 def relative_alphas(x: np.ndarray, count: int = 15) -> np.ndarray:
     """A grid of penalties around the mean squared length of x's centred rows, whatever their units."""
     return max(float(x.var(0).sum()), 1e-12) * np.logspace(-3, 4, count)
 
 
-def feature_scale(features: np.ndarray) -> np.ndarray:
-    """Near 1 / deviation, but a unit that is almost silent in training is not blown up."""
-    deviation = features.std(0)
-    return 1 / (deviation + 0.1 * deviation.mean() + 1e-12)
+def alphas_for_any_units(x: np.ndarray) -> np.ndarray:
+    """`relative_alphas`, continued downwards where a few wide columns would drown the others."""
+    alphas = relative_alphas(x)
+    if not has_uneven_columns(x):
+        return alphas
+    variances = x.var(0)
+    narrow = np.quantile(variances[variances > 0], 0.25) * len(variances)
+    return 10 ** np.arange(np.log10(narrow) - 3, np.log10(alphas[-1]) + 0.25, 0.5)

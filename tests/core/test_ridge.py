@@ -8,7 +8,7 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from mindgloss import Ridge
-from mindgloss.core import ridge
+from mindgloss.core import arrays, decomposition, held_out
 from mindgloss.core.ridge import RidgeSolver
 
 ALPHAS = [0.1, 3.0, 100.0]
@@ -36,9 +36,11 @@ def test_estimator_checks(estimator, check):
 
 
 @pytest.mark.parametrize("device", [None, "cpu", CUDA])
-@pytest.mark.parametrize("features", [8, 60])
-def test_held_out_groups_equal_refitting(rng, features, device, monkeypatch):
-    monkeypatch.setattr(ridge, "BATCH", 4)
+@pytest.mark.parametrize("features", [3, 8, 60])
+@pytest.mark.parametrize("bundle", [1, 16])
+def test_held_out_groups_equal_refitting(rng, features, bundle, device, monkeypatch):
+    monkeypatch.setattr(arrays, "BATCH", 4)
+    monkeypatch.setattr(held_out, "BUNDLE", bundle)
     x, y = problem(rng, 30, features)
     groups = rng.integers(4, size=30)
     refits = [cross_val_predict(linear_model.Ridge(a), x, y, groups=groups, cv=LeaveOneGroupOut()) for a in ALPHAS]
@@ -46,7 +48,26 @@ def test_held_out_groups_equal_refitting(rng, features, device, monkeypatch):
     solver = RidgeSolver(x, ALPHAS, groups, device)
     np.testing.assert_allclose(solver.fit(y).errors, errors.min(0), rtol=1e-6)
     np.testing.assert_array_equal(solver.fit(y).alphas, np.take(ALPHAS, errors.argmin(0)))
-    np.testing.assert_allclose(solver.residuals(y), y - refits[errors[:, ::2].mean(1).argmin()], atol=1e-6)
+    choices = np.arange(6) % 3
+    expected = y - np.array(refits)[choices, :, np.arange(6)].T
+    np.testing.assert_allclose(solver.residuals(y, choices), expected, atol=1e-6)
+    np.testing.assert_allclose(solver.weights(y, solver.fit(y).alphas), solver.fit(y).weights)
+
+
+def test_long_groups_need_no_matrix_of_their_own_size(rng):
+    solver = RidgeSolver(rng.standard_normal((3000, 5)), ALPHAS, np.arange(3000) % 3)
+    assert [correction.matrices.shape for correction in solver._corrections] == [(3, 6, 6)] * 3
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("scale", [1e3, 1e7, 1e10])
+def test_a_column_in_other_units_costs_the_others_nothing(rng, scale, dtype):
+    x = rng.standard_normal((200, 6))
+    y = x[:, :5].sum(1)
+    x[:, 5] *= scale
+    expected = linear_model.Ridge(1.0, solver="svd").fit(x, y).predict(x)
+    np.testing.assert_allclose(Ridge(1.0).fit(x.astype(dtype), y).predict(x), expected, atol=1e-3)
+    assert Ridge().fit(x.astype(dtype), y).score(x, y) > 0.999
 
 
 @pytest.mark.parametrize("features", [8, 60])
@@ -60,7 +81,7 @@ def test_generalised_cross_validation_follows_its_formula(rng, features):
 @pytest.mark.parametrize("exact_up_to", [0, 2048])
 @pytest.mark.parametrize("width", [40, 400])
 def test_float32_features_of_low_rank_are_stable(rng, width, exact_up_to, monkeypatch):
-    monkeypatch.setattr(ridge, "FLOAT64_UP_TO", exact_up_to)
+    monkeypatch.setattr(decomposition, "FLOAT64_UP_TO", exact_up_to)
     x = (rng.standard_normal((120, 3)) @ rng.standard_normal((3, width))).astype(np.float32)
     y = x[:, :5] + 0.1 * rng.standard_normal((120, 5), np.float32)
     model = Ridge(np.logspace(-8, 3, 12)).fit(x[:100], y[:100], groups=np.arange(100) % 5)
