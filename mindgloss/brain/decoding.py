@@ -1,92 +1,131 @@
-"""Fitting a decoder in each fold of a design."""
+"""Cross-validation of a decoder, in the true order of the trials and under the null."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
+from mindgloss.brain.arguments import Spaces, main_space, rows_of
 from mindgloss.brain.decoded import Decoded
-from mindgloss.brain.decoders.base import Decoder, Training
-from mindgloss.brain.decoders.linear import fit_mean, fit_ridge
-from mindgloss.brain.decoders.params import DecoderParams, NetworkParams
-from mindgloss.brain.decoders.whitened import fit_whitened
+from mindgloss.brain.decoders.fitted import Fitted, fit_decoder
+from mindgloss.brain.decoders.params import DecoderParams
+from mindgloss.brain.decoders.training import Training
 from mindgloss.brain.design import Design
-from mindgloss.brain.splits import Fold, inner_groups
+from mindgloss.brain.identification import Columns, null_means
+from mindgloss.brain.inference import ENOUGH_REFITS, p_value, why_untested
+from mindgloss.brain.splits import Fold
 from mindgloss.core.progress import track
 
-
-def _fit_network(data: Training, params: NetworkParams) -> Decoder:
-    from mindgloss.brain.decoders.networks import fit_network  # the others start faster without PyTorch
-
-    return fit_network(data, params)
+HOPELESS = 0.25  # a p-value after the first refits that further ones would not make small
 
 
-DECODERS: dict[str, Callable[[Training, Any], Decoder]] = {
-    "mean": fit_mean,
-    "ridge": fit_ridge,
-    "whitened": fit_whitened,
-    "mlp": _fit_network,
-    "autoencoder": _fit_network,
-}
+class Answer(NamedTuple):
+    """What a decoder says of one fold's test trials."""
+
+    fold: int
+    decoded: Decoded  # in the main feature space
+    scores: np.ndarray  # (trials, candidates)
+    candidates: np.ndarray  # a row of the trials table for each held-out stimulus, by its number
 
 
-def fit_decoder(
-    design: Design, features: np.ndarray, fold: Fold, params: DecoderParams, checkpoint: Path | None
-) -> Decoder:
-    """features: (trials, width), of each trial's stimulus."""
-    rows = np.r_[fold.train, fold.val]
-    groups = inner_groups(design.trials.iloc[rows])
-    data = Training(design.responses[rows], features[rows], groups, np.isin(rows, fold.val), checkpoint)
-    return DECODERS[params.kind](data, params)
+Judge = Callable[[Answer], Columns]  # gives `row` and `pairwise`, and whatever else it scores
 
 
-def decode_folds(
-    design: Design,
-    features: np.ndarray,
-    params: DecoderParams,
-    work: Path | None = None,
-    inspect: Callable[[Decoder, Fold], None] | None = None,
-) -> list[Decoded]:
-    """`work` holds the networks' checkpoints; `inspect` sees each fold's decoder before it is dropped."""
-    decoded = []
-    for number, fold in enumerate(track(design.folds, "Folds")):
-        decoder = fit_decoder(design, features, fold, params, work and work / f"fold{number}.safetensors")
-        rows, responses = design.tested(fold)
-        decoded.append(Decoded(rows, decoder.predict(responses), features[np.r_[fold.train, fold.val]].mean(0)))
-        if inspect:
-            inspect(decoder, fold)
-    return decoded
+class Outcome(NamedTuple):
+    """One order of the trials, over all folds."""
+
+    trials: Columns
+    folds: list[Decoded]  # kept only for the true order and the first of the null
 
 
-def final_rows(design: Design) -> np.ndarray:
-    """What the decoder for new responses is fitted on: after cross-validation, every trial."""
-    first = design.folds[0]
-    return np.r_[first.train, first.val] if len(design.folds) == 1 else np.arange(len(design.trials))
+class Tested(NamedTuple):
+    """A decoder's outcome beside those of the null."""
+
+    true: Outcome
+    null: list[Outcome]
+    reason: str | None  # why there is no p-value
+    decoder: Fitted  # for new responses
 
 
-def decode_all(
-    design: Design,
-    features: np.ndarray,
-    params: DecoderParams,
-    work: Path | None = None,
-    inspect: Callable[[Decoder, Fold], None] | None = None,
-) -> tuple[list[Decoded], list[list[Decoded]], Decoder]:
-    """The folds' predictions, those of each shuffled refit, and the decoder for new responses."""
-    shuffled = [
-        decode_folds(design.shuffled(seed), features, params, work and work / f"shuffle{seed}")
-        for seed in track(range(1, params.refits + 1), "Shuffled refits")
-    ]
-    own = design.shuffled(0) if params.shuffle else design
-    final: list[Decoder] = []
+@dataclass
+class CrossValidation:
+    """Fits a decoder in each fold. `work` is a folder for the networks' checkpoints."""
 
-    def keep(decoder: Decoder, fold: Fold) -> None:
-        final.extend([decoder] if len(own.folds) == 1 else [])
-        if inspect:
-            inspect(decoder, fold)
+    design: Design
+    spaces: Spaces
+    params: DecoderParams
+    pools: np.ndarray  # (voxels,)
+    judge: Judge
+    work: Path | None = None
+    on_fit: Callable[[Fitted, Design, Fold], None] | None = None  # sees the true order's decoders
+    _last: Fitted = field(init=False)
 
-    folds = decode_folds(own, features, params, work, keep)
-    if not final:
-        everything = Fold(final_rows(own), np.arange(0), np.arange(0))
-        final.append(fit_decoder(own, features, everything, params, work and work / "all.safetensors"))
-    return folds, shuffled, final[0]
+    def run(self) -> Tested:
+        """The true order and the null. After the first refits, the rest run only if p may be small."""
+        own = self.design.shuffled() if self.params.shuffle else self.design
+        nulls = own.nulls(self.params.refits)
+        first = ENOUGH_REFITS if own.needs_refits else len(nulls)
+        true, *null = self.outcomes([own, *nulls[:first]])
+        final = self._last
+        so_far = null_means([outcome.trials for outcome in null], "pairwise")
+        if nulls[first:] and p_value(true.trials["pairwise"].mean(), so_far) <= HOPELESS:
+            null += self.outcomes(nulls[first:], start=first + 1)
+        if len(own.folds) > 1:
+            everything = Fold(own.final_rows, np.arange(0), np.arange(0))
+            final = self._fit(own, everything, self._training(everything), "all")
+        asked = self.params.refits if own.needs_refits or not self.params.refits else ENOUGH_REFITS
+        return Tested(true, null, why_untested(len(null), asked), final)
+
+    def outcomes(self, orders: Sequence[Design], start: int = 0) -> list[Outcome]:
+        """Folds are the outer loop, so that all orders share the work on a fold's features.
+
+        `start` is the number of the first of these `orders`, where the true one has 0.
+        """
+        judged: list[list[Columns]] = [[] for _ in orders]
+        kept: list[list[Decoded]] = [[] for _ in orders]
+        for number in track(range(len(self.design.folds)), "Folds"):
+            for place, answer in enumerate(self._answers(number, orders, start)):
+                columns = self.judge(answer)
+                judged[place].append(columns | {"fold": np.full(len(columns["row"]), number)})
+                if start + place <= ENOUGH_REFITS:
+                    kept[place].append(answer.decoded)
+        joined = [{name: np.concatenate([part[name] for part in parts]) for name in parts[0]} for parts in judged]
+        return [Outcome(trials, folds) for trials, folds in zip(joined, kept, strict=True)]
+
+    def _answers(self, number: int, orders: Sequence[Design], start: int) -> Iterator[Answer]:
+        design, fold = self.design, self.design.folds[number]
+        training, main = self._training(fold), main_space(self.spaces)
+        centre = training.joining.parted(training.mean[None])[main][0]
+        candidates = fold.test[np.unique(design.stimuli[fold.test], return_index=True)[1]]
+        shown = rows_of(self.spaces, candidates)
+
+        def answer_of(decoder: Fitted, order: Design) -> Answer:
+            rows, responses = order.tested(fold)
+            decoded = Decoded(rows, decoder.predict(responses)[main], centre)
+            return Answer(number, decoded, decoder.scores(responses, shown), candidates)
+
+        decoder = self._fit(orders[0], fold, training, f"{number}-{start}")
+        if not start:
+            self._last = decoder
+            if self.on_fit:
+                self.on_fit(decoder, orders[0], fold)
+        first = answer_of(decoder, orders[0])
+        yield first
+        for place, order in enumerate(track(orders[1:], "Orders of the null"), start + 1):
+            if design.needs_refits:
+                yield answer_of(self._fit(order, fold, training, f"{number}-{place}"), order)
+            elif design.average_repeats:
+                yield answer_of(decoder, order)
+            else:  # the same answers, each now paired with the trial that its response has moved to
+                moved_to = np.argsort(order.order)[orders[0].order[fold.test]]
+                yield first._replace(decoded=first.decoded._replace(rows=moved_to))
+
+    def _training(self, fold: Fold) -> Training:
+        rows = fold.fitted
+        return Training(rows_of(self.spaces, rows), self.design.runs[rows], np.isin(rows, fold.val))
+
+    def _fit(self, order: Design, fold: Fold, training: Training, name: str) -> Fitted:
+        checkpoint = self.work / f"{name}.safetensors" if self.work else None
+        return fit_decoder(order.responses_of(fold.fitted), training, self.params, self.pools, checkpoint)

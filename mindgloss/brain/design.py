@@ -1,70 +1,87 @@
-"""A study joined to its pictures' features and dealt into folds."""
+"""A recording dealt into folds, and the same under the null hypothesis."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from mindgloss.brain.recording import Recording
-from mindgloss.brain.splits import Fold, SplitParams, make_folds, shuffled_within_runs
-from mindgloss.core.features import feature_table, layers_of, origin_of, read_features, write_features
-from mindgloss.core.stimuli import pictures_of
-from mindgloss.core.tables import read_header, read_table, write_table
+from mindgloss.brain.runs import circular_shifts, levelled, noise_gap, rows_of_each
+from mindgloss.brain.splits import Fold, SplitParams, make_folds, run_numbers
 
-
-def write_design(
-    recording: Recording, split: SplitParams, index: pd.DataFrame, features: Sequence[Path], folder: Path
-) -> None:
-    """`folds.parquet`, `stimuli.parquet`, and under each feature table's name the stimuli's mean features."""
-    hashes = dict(zip(index["id"], index["hash"], strict=True))
-    pictures = pictures_of(recording.trials["stimulus"].unique(), list(hashes))
-    # Copies of one picture are one stimulus, or they could fall on both sides of a split.
-    first: dict[frozenset[str], str] = {}
-    same_as = {name: first.setdefault(frozenset(hashes[id] for id in ids), name) for name, ids in pictures.items()}
-    sizes = np.array([len(members) for members in pictures.values()])
-    members = [id for group in pictures.values() for id in group]
-    for path in features:
-        layers = {
-            layer: np.add.reduceat(read_features(path, members, layer), sizes.cumsum() - sizes) / sizes[:, None]
-            for layer in layers_of(path)
-        }
-        write_features([feature_table(list(pictures), layers)], folder / "features" / path.name, origin_of(path))
-    stimuli = {"stimulus": list(pictures), "pictures": list(pictures.values()), "same_as": list(same_as.values())}
-    write_table(pd.DataFrame(stimuli), folder / "stimuli.parquet")
-    method, folds = make_folds(recording.trials.assign(stimulus=recording.trials["stimulus"].map(same_as)), split)
-    rows = [(n, role, row) for n, fold in enumerate(folds) for role, part in fold._asdict().items() for row in part]
-    table = pd.DataFrame(rows, columns=["fold", "role", "row"])
-    write_table(table, folder / "folds.parquet", method=method, average_repeats=split.average_repeats)
+FREE_SHIFTS = 99  # at least, where the null needs no refit
 
 
 @dataclass(frozen=True)
 class Design:
-    responses: np.ndarray
+    """Trial i showed the stimulus in row i of `trials`, and has the response in row `order[i]`."""
+
+    responses: np.ndarray  # (trials, voxels), with every run at the same mean
     trials: pd.DataFrame
     folds: list[Fold]
     method: str
-    average_repeats: bool = False
+    average_repeats: bool
+    runs: np.ndarray  # (trials,), counted from 0
+    stimuli: np.ndarray  # (trials,), counted from 0
+    order: np.ndarray  # (trials,); out of order only under the null
 
     @classmethod
-    def load(cls, recording: Recording, folder: Path) -> "Design":
-        folds = [
-            Fold(*(part["row"][part["role"] == role].to_numpy() for role in Fold._fields))
-            for _, part in read_table(folder / "folds.parquet").groupby("fold")
-        ]
-        trials = recording.trials.merge(read_table(folder / "stimuli.parquet"), "left", "stimulus")
-        trials["stimulus"] = trials.pop("same_as")
-        return cls(recording.responses, trials, folds, **read_header(folder / "folds.parquet"))
+    def of(cls, responses: np.ndarray, trials: pd.DataFrame, split: SplitParams) -> "Design":
+        """Deal the trials, which have the columns `stimulus`, `run`, `split` and `repeated`."""
+        method, folds = make_folds(trials, split, noise_gap(responses))
+        return cls.of_folds(responses, trials, folds, method, split.average_repeats)
 
-    def shuffled(self, seed: int) -> "Design":
-        """Responses trade places within runs: the same as permuting the stimuli, but the folds stay whole."""
-        return replace(self, responses=self.responses[shuffled_within_runs(self.trials["run"], seed)])
+    @classmethod
+    def of_folds(
+        cls, responses: np.ndarray, trials: pd.DataFrame, folds: list[Fold], method: str, average_repeats: bool
+    ) -> "Design":
+        """The design of folds that were made earlier."""
+        runs, stimuli = run_numbers(trials["run"]), pd.factorize(trials["stimulus"])[0]
+        order = np.arange(len(trials))
+        return cls(levelled(responses, runs), trials, folds, method, average_repeats, runs, stimuli, order)
+
+    def responses_of(self, rows: np.ndarray) -> np.ndarray:
+        """A copy of these trials' responses: (rows, voxels)."""
+        return self.responses[self.order[rows]]
 
     def tested(self, fold: Fold) -> tuple[np.ndarray, np.ndarray]:
-        """The fold's test rows and their responses; with repeats averaged, each picture's first row."""
+        """The fold's test rows and their responses; with repeats averaged, each stimulus's first row."""
         if not self.average_repeats:
-            return fold.test, self.responses[fold.test]
-        stimuli = self.trials.iloc[fold.test].groupby("stimulus", sort=False)
-        repeats = [fold.test[rows] for rows in stimuli.indices.values()]
-        return np.array([rows[0] for rows in repeats]), np.stack([self.responses[rows].mean(0) for rows in repeats])
+            return fold.test, self.responses_of(fold.test)
+        showings = [fold.test[rows] for rows in rows_of_each(self.stimuli[fold.test])]
+        averages = np.stack([self.responses_of(rows).mean(0) for rows in showings])
+        return np.array([rows[0] for rows in showings]), averages
+
+    @property
+    def final_rows(self) -> np.ndarray:
+        """What the model for new data is fitted on: after cross-validation, every trial."""
+        return self.folds[0].fitted if len(self.folds) == 1 else np.arange(len(self.trials))
+
+    @property
+    def needs_refits(self) -> bool:
+        """Whether the null must move training trials too.
+
+        It need not if there is one fold whose test runs hold no training trial: the fitted model
+        is then independent of the test responses, and shifting those alone is an exact test.
+        """
+        first = self.folds[0]
+        return len(self.folds) > 1 or bool(np.isin(self.runs[first.test], self.runs[first.fitted]).any())
+
+    def nulls(self, refits: int) -> list["Design"]:
+        """Up to `refits` designs whose responses are shifted against the stimuli within each run.
+
+        A circular shift breaks the pairing, and keeps the order in time of both.
+        """
+        if self.needs_refits or not refits:
+            return self._shifted(np.arange(len(self.trials)), refits, seed=1)
+        return self._shifted(self.folds[0].test, max(refits, FREE_SHIFTS), seed=1)
+
+    def shuffled(self) -> "Design":
+        """One design with all of its trials shifted, for a control; itself if none can be."""
+        return next(iter(self._shifted(np.arange(len(self.trials)), 1, seed=0)), self)
+
+    def _shifted(self, rows: np.ndarray, count: int, seed: int) -> list["Design"]:
+        runs = [rows[run] for run in rows_of_each(self.runs[rows])]
+        # Shifting a run that shows one stimulus throughout changes nothing.
+        varied = [run for run in runs if np.ptp(self.stimuli[run])]
+        orders = circular_shifts(varied, len(self.trials), count, seed)
+        return [replace(self, order=self.order[order]) for order in orders]

@@ -1,71 +1,116 @@
-"""A decoder's scores: the paper's correlation, identification, the controls and the regions."""
+"""The pipeline's protocol on a notebook's arrays: `evaluate_decoder` and `evaluate_encoder`."""
 
-from dataclasses import replace
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mindgloss.brain.decoded import Decoded
-from mindgloss.brain.decoders.base import Decoder
+from mindgloss.brain.arguments import (
+    Spaces,
+    as_labels,
+    as_matrix,
+    as_regions,
+    as_spaces,
+    check_trials,
+    stimulus_numbers,
+)
+from mindgloss.brain.decoder_scores import DecoderEvaluation, score_decoder
 from mindgloss.brain.decoders.params import DecoderParams
-from mindgloss.brain.decoding import decode_all, decode_folds
 from mindgloss.brain.design import Design
-from mindgloss.brain.identification import Matched, match, means, ranks_of, summary, trial_table
-from mindgloss.brain.splits import Fold
-from mindgloss.core.intervals import estimate
-from mindgloss.core.progress import track
-from mindgloss.core.ranking import for_correlation
+from mindgloss.brain.encoder_scores import EncoderEvaluation, score_encoder
+from mindgloss.brain.encoding_params import EncodingParams
+from mindgloss.brain.splits import SplitParams
+from mindgloss.core.errors import InputError
+from mindgloss.core.schema import validated
+from mindgloss.core.stimuli import same_stimuli
 
 
-class Evaluation(NamedTuple):
-    metrics: dict[str, Any]
-    trials: pd.DataFrame
-    folds: list[Decoded]
-    shuffled: list[list[Decoded]]
-    decoder: Decoder  # for new responses
+def evaluate_decoder(
+    responses: Any,
+    features: Any,
+    stimuli: Any = None,
+    runs: Any = None,
+    regions: Any = None,
+    split: Any = None,
+    kind: str = "encoder",
+    **settings: Any,
+) -> DecoderEvaluation:
+    """Cross-validate a decoder, and test it against shifted refits.
+
+    responses: (trials, voxels), in the order of acquisition.
+    features: (trials, width), or a dict of such arrays, one for each feature space.
+    stimuli: a label for each trial, the same for repeats. By default, equal features are repeats.
+    runs: a label for each trial. Whole runs are held out; without any, stretches of trials.
+    regions: a label for each voxel. Each region is also decoded alone.
+    split: a method's name, a dict like `split` in params.yaml, or "train", "val" or "test" for
+        each trial.
+    kind, settings: as for `BrainDecoder`, and `refits`, `shuffle` and `by_region`.
+
+    The result has `metrics`, a dict with `pairwise`, `pairwise_low`, `pairwise_high`, `top_1`,
+    `top_1_chance` and `p`; `items`, a DataFrame of the test trials; and `model`, a `BrainDecoder`.
+
+    >>> evaluate_decoder(responses, features, stimuli=names, runs=runs).metrics["pairwise"]
+    """
+    params = validated(DecoderParams, {"kind": kind, **settings}, "", "evaluate_decoder")
+    design, spaces = _design(responses, features, stimuli, runs, split)
+    return score_decoder(design, spaces, params, as_regions(regions, design.responses.shape[1]))
 
 
-def pattern_r(decoded: np.ndarray, features: np.ndarray) -> np.ndarray:
-    """The paper's score: each picture's correlation across features, with the mean picture left in."""
-    return (for_correlation(decoded) * for_correlation(features)).sum(1)
+def evaluate_encoder(
+    responses: Any,
+    features: Any,
+    stimuli: Any = None,
+    runs: Any = None,
+    regions: Any = None,
+    split: Any = None,
+    places: Any = None,
+    **settings: Any,
+) -> EncoderEvaluation:
+    """Cross-validate a model for each voxel, and test it against shifted refits.
+
+    The first six arguments are those of `evaluate_decoder`.
+    places: (voxels, 3), each voxel's indices on its grid.
+    settings: as for `VoxelEncoder`, and `permutations`, `fdr` and `partition`.
+
+    The result has `metrics`, a dict with `r_mean`, `r_mean_shuffled`, `significant` and `p`;
+    `items`, a DataFrame of the voxels; and `model`, a `VoxelEncoder`.
+
+    >>> evaluate_encoder(responses, layers, stimuli=names, runs=runs).items["r"]
+    """
+    params = validated(EncodingParams, settings, "", "evaluate_encoder")
+    design, spaces = _design(responses, features, stimuli, runs, split)
+    return score_encoder(design, spaces, params, as_regions(regions, design.responses.shape[1]), places)
 
 
-def _spread(r: np.ndarray) -> dict[str, float]:
-    return {"pattern_r_mean": float(r.mean()), "pattern_r_min": float(r.min()), "pattern_r_max": float(r.max())}
+def _design(responses: Any, features: Any, stimuli: Any, runs: Any, split: Any) -> tuple[Design, Spaces]:
+    matrix, spaces = as_matrix(responses, "responses"), as_spaces(features)
+    check_trials(matrix, spaces)
+    count = len(matrix)
+    roles = None
+    if isinstance(split, str):
+        split = {"method": split}
+    elif split is not None and not isinstance(split, Mapping):
+        roles, split = split, None
+    names = _names(stimuli, spaces)
+    trials = {
+        "trial": np.arange(count),
+        "stimulus": names,
+        "run": as_labels(runs, count, "runs", "trials"),
+        "split": as_labels(roles, count, "split", "trials", may_lack=True),
+        "repeated": names.duplicated(keep=False),
+    }
+    params = validated(SplitParams, split or {}, "", "split")
+    return Design.of(matrix, pd.DataFrame(trials), params), spaces
 
 
-def evaluate(
-    design: Design,
-    features: np.ndarray,
-    params: DecoderParams,
-    regions: dict[str, np.ndarray],
-    work: Path | None = None,
-) -> Evaluation:
-    stimuli = design.trials["stimulus"].to_numpy(object)
-
-    def matched(folds: list[Decoded]) -> list[Matched]:
-        return [match(fold, stimuli, features) for fold in folds]
-
-    def on_training_trials(decoder: Decoder, fold: Fold) -> None:
-        train_r.append(pattern_r(decoder.predict(own.responses[fold.train]), features[fold.train]))
-
-    own = design.shuffled(0) if params.shuffle else design
-    train_r: list[np.ndarray] = []
-    folds, shuffled, decoder = decode_all(design, features, params, work, on_training_trials)
-    rows, decoded = np.concatenate([f.rows for f in folds]), np.concatenate([f.features for f in folds])
-    r = pattern_r(decoded, features[rows])
-    mean_r = np.concatenate([pattern_r(fold.centre[None], features[fold.rows]) for fold in folds])
-    null = [ranks_of(matched(refitted)) for refitted in shuffled]
-    metrics: dict[str, Any] = _spread(r) | summary(matched(folds), null, design.trials, params.shuffle)
-    metrics["details"] += [
-        estimate("pattern_r", r, stimuli[rows], mean_control=float(mean_r.mean())),
-        {"measure": "pattern_r_train", **_spread(np.concatenate(train_r))},
-        {"measure": "split", "method": design.method, "folds": len(folds)},
-    ]
-    for number, (name, columns) in enumerate(track(regions.items() if params.by_region else [], "Regions")):
-        alone = replace(own, responses=own.responses[:, columns])
-        ranks = ranks_of(matched(decode_folds(alone, features, params, work and work / f"region{number}")))
-        metrics["details"].append({"measure": "region", "region": name, "voxels": len(columns), **means(ranks)})
-    return Evaluation(metrics, trial_table(matched(folds), design.trials).assign(pattern_r=r), folds, shuffled, decoder)
+def _names(stimuli: Any, spaces: Spaces) -> pd.Series:
+    """Each trial's stimulus. Two names for the same features are one, as copies of a picture are."""
+    by_features = stimulus_numbers(spaces)
+    if stimuli is None:
+        return pd.Series(by_features).astype(str)
+    names = pd.Series(same_stimuli(as_labels(stimuli, len(by_features), "stimuli", "trials")))
+    first_features = pd.Series(by_features).groupby(names).transform("first")
+    if first_features.nunique() < 2:
+        raise InputError("stimuli: all trials have the same stimulus, or the same features")
+    return names.groupby(first_features).transform("first")

@@ -1,103 +1,103 @@
 """Identification: where does a trial's own label rank among the held-out ones?"""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mindgloss.brain.decoded import Decoded
-from mindgloss.brain.splits import shuffled_within_runs
-from mindgloss.core.intervals import estimate
-from mindgloss.core.ranking import Ranks, for_correlation, joined, rank_truth
+from mindgloss.brain.design import Design
+from mindgloss.brain.inference import estimate, significance
+from mindgloss.brain.splits import LEAKY
+from mindgloss.core.ranking import rank_truth, top_columns
 
-ENOUGH_REFITS = 19  # for a p-value that can reach 0.05
-LABEL_PERMUTATIONS = 999
-
-
-class Matched(NamedTuple):
-    """One fold: each trial's correlation with each candidate, and which candidate is right."""
-
-    rows: np.ndarray
-    scores: np.ndarray
-    truth: np.ndarray
-    names: np.ndarray
+Columns = dict[str, np.ndarray]  # each with an entry for each test trial
+SCORES = ("pairwise", "top_1", "top_5")
 
 
-def match(fold: Decoded, labels: np.ndarray, vectors: np.ndarray) -> Matched:
-    """`labels` and `vectors` hold each trial's right answer; trials labelled "" are passed over.
-
-    The training mean is removed from both sides.
-    """
-    labelled = labels[fold.rows] != ""
-    rows = fold.rows[labelled]
-    names, first, truth = np.unique(labels[rows], return_index=True, return_inverse=True)
-    candidates = for_correlation(vectors[rows[first]] - fold.centre)
-    return Matched(rows, for_correlation(fold.features[labelled] - fold.centre) @ candidates.T, truth, names)
-
-
-def ranks_of(folds: Sequence[Matched]) -> Ranks:
-    return joined([rank_truth(fold.scores, fold.truth) for fold in folds])
-
-
-def per_trial(ranks: Ranks) -> dict[str, np.ndarray]:
-    return {"pairwise": ranks.pairwise, "top_1": ranks.hit(1), "top_5": ranks.hit(5)}
+def ranked(rows: np.ndarray, scores: np.ndarray, truth: np.ndarray, names: np.ndarray) -> Columns:
+    """How one fold's trials fared. scores: (trials, candidates); truth: each trial's right column."""
+    ranks = rank_truth(scores, truth)
+    best = np.empty(len(rows), object)
+    for trial, found in enumerate(names[top_columns(scores, 3)].tolist()):
+        best[trial] = found
+    return {
+        "row": rows,
+        "rank": ranks.rank,
+        "candidates": ranks.candidates,
+        "best": best,
+        "pairwise": ranks.pairwise,
+        "top_1": ranks.hit(1),
+        "top_5": ranks.hit(5),
+    }
 
 
-def means(ranks: Ranks) -> dict[str, float]:
-    return {name: float(values.mean()) for name, values in per_trial(ranks).items()}
+def means(trials: Columns) -> dict[str, float]:
+    """The three scores of these trials."""
+    return {name: float(trials[name].mean()) for name in SCORES}
 
 
-def trial_table(folds: Sequence[Matched], trials: pd.DataFrame) -> pd.DataFrame:
-    ranks = ranks_of(folds)
-    table = trials.iloc[np.concatenate([fold.rows for fold in folds])].filter(
-        ["trial", "stimulus", "pictures", "wnid", "run"]
-    )
-    return table.reset_index(drop=True).assign(
-        fold=np.repeat(np.arange(len(folds)), [len(fold.rows) for fold in folds]),
-        rank=ranks.rank,
-        candidates=ranks.candidates,
-        best=[fold.names[np.argsort(-scores, kind="stable")[:3]].tolist() for fold in folds for scores in fold.scores],
-        **per_trial(ranks),
-    )
+def null_means(null: Sequence[Columns], name: str) -> np.ndarray:
+    """One column's mean in each null order."""
+    return np.array([trials[name].mean() for trials in null])
+
+
+def trial_table(trials: Columns, design: Design) -> pd.DataFrame:
+    """A row for each test trial: what it showed, and how it fared."""
+    shown = design.trials.iloc[trials["row"]].filter(["trial", "stimulus", "pictures", "text", "wnid", "run"])
+    return shown.reset_index(drop=True).assign(**trials).drop(columns="row")
 
 
 def summary(
-    folds: Sequence[Matched], shuffled: Sequence[Ranks], trials: pd.DataFrame, control: bool = False
+    trials: Columns, null: Sequence[Columns], reason: str | None, design: Design, labels: np.ndarray, control: bool
 ) -> dict[str, Any]:
-    """Scores with intervals, chance, the shuffled refits and a p-value.
+    """The scores with chance, the shuffled control, intervals and a p-value.
 
-    A `control` reports the mean of the refits, as a single shuffle of a small study is noisy.
+    `labels` holds each trial's right answer. A `control` reports the mean over the null's orders
+    too, as a single shuffle of a small study is noisy.
     """
-    ranks = ranks_of(folds)
-    stimuli = np.concatenate([fold.names[fold.truth] for fold in folds])
-    values = per_trial(ranks)
-    if control:
-        values = {name: np.mean([per_trial(r)[name] for r in [ranks, *shuffled]], 0) for name in values}
-    chance = {"pairwise": 0.5, "top_1": ranks.chance(1), "top_5": ranks.chance(5)}
-    refits = pd.DataFrame([means(refit) for refit in shuffled]).mean().to_dict()
-    details = [estimate(name, values[name], stimuli, chance=chance[name], shuffled=refits.get(name)) for name in values]
-    by_refits = len(shuffled) >= ENOUGH_REFITS
-    null = shuffled if by_refits else _relabelled(folds, trials)
-    beaten = sum(r.pairwise.mean() >= values["pairwise"].mean() for r in null)
-    p = {"measure": "p_value", "value": float((1 + beaten) / (1 + len(null)))}
-    details += [
-        p | {"null": "refits" if by_refits else "held-out labels", "permutations": len(null)},
-        {"measure": "candidates", "value": float(ranks.candidates.mean()), "trials": len(stimuli)},
+    rows, candidates = trials["row"], trials["candidates"]
+    chances = {
+        "pairwise": 0.5,
+        "top_1": float(np.minimum(1 / candidates, 1).mean()),
+        "top_5": float(np.minimum(5 / candidates, 1).mean()),
+    }
+    entries = {}
+    for name, chance in chances.items():
+        values = np.mean([order[name] for order in [trials, *null]], 0) if control else trials[name]
+        clusters = [labels[rows], design.runs[rows]]
+        entries[name] = estimate(name, values, null_means(null, name), clusters, chance, is_share=True)
+    pairwise = entries["pairwise"]
+    test = significance(pairwise["value"], null_means(null, "pairwise"), reason)
+    metrics = {
+        "pairwise": pairwise["value"],
+        "pairwise_low": pairwise["low"],
+        "pairwise_high": pairwise["high"],
+        "top_1": entries["top_1"]["value"],
+        "top_1_chance": chances["top_1"],
+        "top_5": entries["top_5"]["value"],
+        **test,
+    }
+    if null:
+        metrics["pairwise_shuffled"] = pairwise["shuffled"]
+    metrics["details"] = [
+        *entries.values(),
+        {"measure": "p_value", "value": test["p"], "null": null_name(design), "permutations": len(null)},
+        {"measure": "candidates", "value": float(candidates.mean()), "trials": len(rows)},
+        split_entry(design),
     ]
-    scores = {name: float(per.mean()) for name, per in values.items()}
-    return scores | ({"pairwise_shuffled": refits["pairwise"]} if refits else {}) | {"details": details}
+    return metrics
 
 
-def _relabelled(folds: Sequence[Matched], trials: pd.DataFrame) -> list[Ranks]:
-    """The null without refitting: exact for one fold, approximate for several."""
-    runs = [trials["run"].iloc[fold.rows] for fold in folds]
-    return [
-        joined(
-            [
-                rank_truth(fold.scores, fold.truth[shuffled_within_runs(run, seed * len(folds) + number)])
-                for number, (fold, run) in enumerate(zip(folds, runs, strict=True))
-            ]
-        )
-        for seed in range(LABEL_PERMUTATIONS)
-    ]
+def null_name(design: Design) -> str:
+    """What the metrics call the null of this design."""
+    return "refits" if design.needs_refits else "held-out trials"
+
+
+def split_entry(design: Design) -> dict[str, Any]:
+    """The entry of `details` that names the split. It `leaks` if neighbours in time lie on both sides."""
+    by_column = design.method == "column" and any(
+        np.isin(design.runs[fold.test], design.runs[fold.fitted]).any() and design.runs.any() for fold in design.folds
+    )
+    leaks = design.method in LEAKY or bool(by_column)
+    return {"measure": "split", "method": design.method, "folds": len(design.folds), "leaks": leaks}

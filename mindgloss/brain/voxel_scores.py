@@ -1,4 +1,4 @@
-"""From each voxel's held-out r to significance, a noise ceiling and a table by region."""
+"""From each voxel's held-out predictions to its scores, its significance and a table by region."""
 
 from typing import Any
 
@@ -6,45 +6,134 @@ import numpy as np
 import pandas as pd
 from scipy.stats import false_discovery_control
 
-from mindgloss.brain.recording import Recording
+from mindgloss.brain.arguments import columns_of_regions
+from mindgloss.brain.design import Design
+from mindgloss.brain.encoding import Encoded
+from mindgloss.brain.identification import null_name, split_entry
+from mindgloss.brain.inference import estimate, p_value, significance
+from mindgloss.brain.runs import rows_of_each
+from mindgloss.core.scaling import zscored
 
-LEAST_REPEATS = 10  # showings beyond each picture's first
+LEAST_REPEATS = 10  # showings beyond each stimulus's first
 
 
-def noise_ceiling(responses: np.ndarray, stimuli: pd.Series) -> np.ndarray | None:
-    """The r that a perfect model would reach on single trials, from how a picture's repeats differ."""
-    repeats = [rows for rows in stimuli.groupby(stimuli).indices.values() if len(rows) > 1]
+def noise_ceiling(design: Design) -> np.ndarray | None:
+    """The r that a perfect model would reach for each voxel, from how a stimulus's repeats differ.
+
+    It is sqrt(signal / (signal + noise / k)), where k trials are averaged into a test response.
+    """
+    repeats = [rows for rows in rows_of_each(design.stimuli) if len(rows) > 1]
     freedom = sum(len(rows) - 1 for rows in repeats)
     if freedom < LEAST_REPEATS:
         return None
-    noise = sum(responses[rows].var(0) * len(rows) for rows in repeats) / freedom
-    return np.sqrt((1 - noise / responses.var(0, ddof=1)).clip(0))
+    noise = sum(design.responses[rows].var(0) * len(rows) for rows in repeats) / freedom
+    total = sum(design.responses[rows].var(0) * len(rows) for rows in rows_of_each(design.runs))
+    total /= len(design.runs) - 1
+    signal = (total - noise).clip(0)
+    if design.average_repeats:
+        showings = [np.unique(design.stimuli[fold.test], return_counts=True)[1] for fold in design.folds]
+        noise = noise * np.mean(1 / np.concatenate(showings))
+    return np.sqrt(signal / np.maximum(signal + noise, 1e-30))
 
 
-def score_voxels(
-    table: pd.DataFrame, null: np.ndarray, recording: Recording, fdr: float
-) -> tuple[dict[str, Any], pd.DataFrame]:
-    r, pooled = table["r"].to_numpy(), np.sort(null, axis=None)
-    layers = [column for column in table if column.startswith("r_")]
-    p = (1 + len(pooled) - np.searchsorted(pooled, r)) / (1 + len(pooled))
+def voxel_significance(r: np.ndarray, null: np.ndarray, fdr: float) -> tuple[np.ndarray, np.ndarray]:
+    """Each voxel's p and q, from its r (voxels,) and the null's r (orders, voxels).
+
+    1. p is the share of the null's values, pooled over voxels, that reach the voxel's r.
+    2. q is Benjamini and Hochberg's adjustment of p.
+    3. Voxels share noise, so a whole map can be lucky. Each null map is therefore treated like the
+       true one, against all other maps. Unless the true map's least q stands out among theirs,
+       no q is below that comparison's p-value.
+    """
+    maps = np.vstack([r, null]).astype(np.float32)
+    pooled = np.sort(maps, axis=None)
+
+    def p_of(values: np.ndarray) -> np.ndarray:
+        reached = len(pooled) - np.searchsorted(pooled, values)
+        reached_by_own = len(values) - np.searchsorted(np.sort(values), values)
+        return (1 + reached - reached_by_own) / (1 + null.size)
+
+    least_q = np.array([false_discovery_control(p_of(values)).min() for values in maps])
+    p_of_map = p_value(-np.log(least_q[0]), -np.log(least_q[1:]))
+    p = p_of(maps[0])
     q = false_discovery_control(p)
-    table = table.assign(scaled=(r - r.min()) / max(np.ptp(r), 1e-12), p=p, q=q, significant=q <= fdr)
-    if (ceiling := noise_ceiling(recording.responses, recording.trials["stimulus"])) is not None:
-        table["ceiling"] = ceiling
+    stands_out = p_of_map <= max(fdr, 1 / len(maps))
+    return p, q if stands_out else np.maximum(q, p_of_map)
 
-    def region(name: str, rows: np.ndarray) -> dict[str, Any]:
-        part = table.iloc[rows]
-        return {
+
+def trial_shares(found: Encoded) -> np.ndarray:
+    """(test trials,), whose mean is the voxels' mean r and whose spread is each trial's pull on it."""
+    r = found.joint.r().astype(np.float32)
+    p, m = zscored(found.predicted), zscored(found.measured)
+    pull = (p * m - r / 2 * (p * p + m * m)).mean(1, dtype=np.float64)
+    return pull - pull.mean() + found.joint.r().mean()
+
+
+def voxel_table(found: Encoded, design: Design, spaces: list[str], fdr: float, reason: str | None) -> pd.DataFrame:
+    """A row of scores for each voxel."""
+    r, r2 = found.joint.r(), found.joint.r2()
+    p, q = np.full((2, len(r)), np.nan) if reason else voxel_significance(r, found.null, fdr)
+    columns = {
+        "r": r,
+        "r2": r2,
+        "scaled": (r - r.min()) / max(np.ptp(r), 1e-12),
+        "p": p,
+        "q": q,
+        "significant": q <= fdr,
+        "layer": np.array(spaces)[found.weights.argmax(1)],
+    }
+    ceiling = noise_ceiling(design)
+    if ceiling is not None:
+        columns["ceiling"] = ceiling
+    for number, name in enumerate(spaces):
+        columns[f"r_{name}"] = found.alone[number].r()
+        columns[f"weight_{name}"] = found.weights[:, number]
+        if found.without:
+            columns[f"unique_{name}"] = r2 - found.without[number].r2()
+            columns[f"shared_{name}"] = found.alone[number].r2() - columns[f"unique_{name}"]
+    return pd.DataFrame(columns)
+
+
+def encoding_metrics(
+    found: Encoded, table: pd.DataFrame, design: Design, spaces: list[str], regions: np.ndarray, reason: str | None
+) -> dict[str, Any]:
+    """The scores over all voxels, and in `details` those of each region."""
+
+    def of_region(name: str, columns: np.ndarray) -> dict[str, Any]:
+        part = table.iloc[columns]
+        entry = {
             "measure": "region",
             "region": name,
             "voxels": len(part),
             "r_mean": float(part["r"].mean()),
-            "r_mean_shuffled": float(null[:, rows].mean()),
-            "significant": float(part["significant"].mean()),
-            "ceiling": None if ceiling is None else float(part["ceiling"].mean()),
+            "r2_mean": float(part["r2"].mean()),
+            "r_mean_shuffled": float(found.null[:, columns].mean()) if len(found.null) else None,
+            "significant": None if reason else float(part["significant"].mean()),
+            "ceiling": float(part["ceiling"].mean()) if "ceiling" in part else None,
             "layer": part["layer"].mode()[0],
-            "by_layer": {column.removeprefix("r_"): float(part[column].mean()) for column in layers},
         }
+        for key, prefix in {"by_layer": "r", "weight": "weight", "unique": "unique", "shared": "shared"}.items():
+            if f"{prefix}_{spaces[0]}" in part:
+                entry[key] = {space: float(part[f"{prefix}_{space}"].mean()) for space in spaces}
+        return entry
 
-    details = [region(*item) for item in [("all", np.arange(len(r))), *recording.regions().items()]]
-    return {key: details[0][key] for key in ("r_mean", "r_mean_shuffled", "significant")} | {"details": details}, table
+    everything = of_region("all", np.arange(len(table)))
+    null = found.null.mean(1, dtype=np.float64)
+    clusters = [design.stimuli[found.rows], design.runs[found.rows]]
+    r_mean = estimate("r_mean", trial_shares(found), null, clusters, chance=0.0)
+    test = significance(everything["r_mean"], null, reason)
+    return {
+        "r_mean": everything["r_mean"],
+        "r_mean_low": r_mean["low"],
+        "r_mean_high": r_mean["high"],
+        "r_mean_shuffled": everything["r_mean_shuffled"],
+        "significant": everything["significant"],
+        **test,
+        "details": [
+            everything,
+            *(of_region(name, columns) for name, columns in columns_of_regions(regions).items()),
+            r_mean,
+            {"measure": "p_value", "value": test["p"], "null": null_name(design), "permutations": len(null)},
+            split_entry(design),
+        ],
+    }

@@ -1,13 +1,17 @@
 """The brain paper's `mlp` and `autoencoder`."""
 
+from pathlib import Path
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import mse_loss
 
-from mindgloss.brain.decoders.base import Decoder, Training, inverse_deviation, on_raw
+from mindgloss.brain.decoders.layers import Layers, on_raw
 from mindgloss.brain.decoders.params import NetworkParams
+from mindgloss.brain.decoders.training import Training
 from mindgloss.core.devices import devices
+from mindgloss.core.scaling import fit_scaler
 from mindgloss.core.training import train
 
 
@@ -38,27 +42,27 @@ class Autoencoder(Mlp):
 NETWORKS = {"mlp": Mlp, "autoencoder": Autoencoder}
 
 
-def fit_network(data: Training, params: NetworkParams) -> Decoder:
-    """Stops on the split's validation trials or, without any, on a tenth of the groups."""
-    held_out = data.validation if data.validation.any() else data.groups % 10 == 0
-    rows, checked = torch.from_numpy(np.flatnonzero(~held_out)), torch.from_numpy(np.flatnonzero(held_out))
-    mean, scale = data.responses[~held_out].mean(0), inverse_deviation(data.responses[~held_out])
+def fit_network(responses: np.ndarray, training: Training, params: NetworkParams, checkpoint: Path | None) -> Layers:
+    """Stops on the split's validation trials or, without any, on a tenth of the inner groups."""
+    held_out = training.validation if training.validation.any() else training.groups % 10 == 0
+    rows = torch.from_numpy(np.flatnonzero(~held_out))
+    checked = torch.from_numpy(np.flatnonzero(held_out))
+    scaler = fit_scaler(responses[~held_out])
+    # Learning starts from the training mean, so that it is spent on what tells pictures apart.
+    centre = training.features[~held_out].mean(0)
     device = devices()[0]
-    x, y = (torch.from_numpy((data.responses - mean) * scale).to(device), torch.tensor(data.features, device=device))
+    x = torch.from_numpy(scaler(responses)).to(device)
+    y = torch.from_numpy(training.features - centre).to(device)
     torch.manual_seed(params.seed)
     network = NETWORKS[params.kind](x.shape[1], y.shape[1], params).to(device)
-    # Learning starts from the training mean, so that it is spent on what tells pictures apart.
-    centre = y[rows].mean(0)
-    y -= centre
     train(
         network,
         lambda batch: network.loss(x[rows[batch]], y[rows[batch]]),
         len(rows),
         params,
         lambda: -float(mse_loss(network.decode(x[checked]), y[checked])),
-        data.checkpoint,
+        checkpoint,
         mixed=device.type == "cuda",
     )
     w1, b1, w2, b2 = (values.detach().cpu().numpy() for values in network.decode.parameters())
-    layers = [on_raw(w1.T, b1, mean, scale), (w2.T, b2 + centre.cpu().numpy())]
-    return Decoder(np.arange(len(mean)), layers, relu=True)
+    return Layers(np.arange(x.shape[1]), [on_raw(w1.T, b1, scaler), (w2.T, b2 + centre)], relu=True)

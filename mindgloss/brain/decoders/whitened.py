@@ -1,84 +1,89 @@
-"""Ours: ridge between voxels freed of their shared noise and features freed of their dominant axes.
+"""Our decoder.
 
-An encoding model tells which voxels carry signal, and its held-out residuals tell how their noise
-is correlated. Damping the features' strongest axes keeps similar pictures apart.
+1. A plain encoding model tells each voxel's signal from its noise, on held-out runs.
+2. The best voxels are weighted by their signal, and the noise that they share is whitened.
+3. Ridge maps them to the features, whose strongest axes are damped.
+4. With `kind: encoder`, the inner folds also identify through the encoding model. If that does
+   better, the full encoding model identifies, and step 3 only serves captions and nouns.
 """
-
-from collections.abc import Iterator
-from itertools import product
 
 import numpy as np
 
-from mindgloss.brain.decoders.base import Decoder, Training, inverse_deviation, on_raw
+from mindgloss.brain.decoders.layers import Layers, on_raw
+from mindgloss.brain.decoders.linear import RidgePath, Trial, best_setting, standardised
 from mindgloss.brain.decoders.params import WhitenedParams
-from mindgloss.core.ranking import for_correlation, rank_truth
-from mindgloss.core.ridge import RidgeSolver, best_device, feature_scale, relative_alphas
+from mindgloss.brain.decoders.training import InnerFold, Part, Training
+from mindgloss.brain.encoders.noise import Identifier, best_voxels, fit_whitening
+from mindgloss.core.arrays import batches, evenly_spaced
+from mindgloss.core.decomposition import Decomposition
+from mindgloss.core.scaling import Scaler
 
-# Both in units of the mean squared length of a row. Infinite damping is none.
-PENALTIES = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
-DAMPINGS = (1.0, 3.0, 10.0, np.inf)
-LEAST_SIGNAL = 0.01  # share of variance that even the worst voxel is taken to carry
-INNER_TRIALS = 500  # held out in all, at most, to choose the two
-
-
-class _Whitened:
-    """What is common to every penalty and damping."""
-
-    def __init__(self, data: Training, voxels: int) -> None:
-        x = data.features * feature_scale(data.features)
-        y = (data.responses - data.responses.mean(0)) * inverse_deviation(data.responses)
-        encoder = RidgeSolver(x, relative_alphas(x, 8), data.groups, best_device(x, y.shape[1]))
-        noise = encoder.residuals(y)
-        signal = np.where(y.any(0), 1 - noise.var(0), -1)
-        self.columns = np.sort(np.argsort(-signal, kind="stable")[:voxels])
-        weight = signal[self.columns].clip(LEAST_SIGNAL) * inverse_deviation(noise[:, self.columns])
-        self.scale = weight * inverse_deviation(data.responses[:, self.columns])
-        self.mean = data.responses[:, self.columns].mean(0)
-
-        shared = RidgeSolver(noise[:, self.columns] * weight, [1.0])
-        self.noise_axes = shared.basis / np.sqrt(shared.variances)
-        self.noise_cut = 1 - (1 + shared.variances / max(shared.variances.mean(), 1e-30)) ** -0.5
-        self.inputs = RidgeSolver(self._whiten(y[:, self.columns] * weight), [1.0])
-        self.targets = RidgeSolver(data.features, [1.0])
-        self.overlap = self.inputs.u.T @ self.targets.u
-        self.first = on_raw(self._whiten(self.inputs.basis.T).T, 0.0, self.mean, self.scale)
-
-    def _whiten(self, rows: np.ndarray) -> np.ndarray:
-        return rows - (rows @ self.noise_axes * self.noise_cut) @ self.noise_axes.T
-
-    def decoder(self, penalty: float, damping: float, gain: float = 1.0) -> Decoder:
-        rows = len(self.overlap) + 1
-        inputs, targets = self.inputs.variances, self.targets.variances
-        damped = gain / (1 + targets / (damping * targets.sum() / rows))
-        middle = (self.overlap / (inputs + penalty * inputs.sum() / rows)[:, None] * damped).astype(np.float32)
-        last = self.targets.basis.T, self.targets.x_mean
-        return Decoder(self.columns, [self.first, (middle, np.zeros_like(targets)), last])
+DAMPINGS = np.array([1, 3, 10, np.inf], np.float32)
+LEAST_SIGNAL = 0.01  # the share of variance that even the worst voxel is taken to carry
 
 
-def _inner_splits(data: Training) -> Iterator[np.ndarray]:
-    part, seen = data.groups % 8, 0
-    for held_out in np.unique(part):
-        if seen < INNER_TRIALS and (part != held_out).sum() > 2:
-            seen += (part == held_out).sum()
-            yield part == held_out
+def explained(errors: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The share of each voxel's variance that is explained; -1 for a constant one."""
+    variance = y.var(0)
+    return 1 - np.divide(errors, variance, out=np.full_like(errors, 2), where=variance > 0)
 
 
-def fit_whitened(data: Training, params: WhitenedParams) -> Decoder:
-    """The penalty and damping are those that identify held-out training trials best."""
-    grid = list(product(PENALTIES, DAMPINGS))
-    merit, along, energy = np.zeros((3, len(grid)))
-    for held_out in _inner_splits(data):
-        fitted = _Whitened(data.rows(~held_out), params.voxels)
-        centre = fitted.targets.x_mean
-        truth = data.features[held_out] - centre
-        candidates = for_correlation(truth)
-        for n, setting in enumerate(grid):
-            decoded = fitted.decoder(*setting).predict(data.responses[held_out]) - centre
-            ranks = rank_truth(for_correlation(decoded) @ candidates.T, np.arange(len(truth)))
-            merit[n] -= np.log(ranks.rank).sum()
-            along[n] += np.vdot(decoded, truth)
-            energy[n] += np.vdot(decoded, decoded)
-    best = int(merit.argmax())
-    # Damping shrinks the answers; the gain brings them back to the size that fits held-out features.
-    gain = max(along[best] / energy[best], 0.1) if energy[best] else 1.0
-    return _Whitened(data, params.voxels).decoder(*grid[best], gain)
+class SignalAndNoise:
+    """Steps 1 and 2, on a part of the standardised training responses (trials, voxels)."""
+
+    def __init__(self, responses: np.ndarray, part: Part, most: int) -> None:
+        encoder, rows = part.encoder, part.rows
+        sample = evenly_spaced(responses, at_most=1024)[rows]
+        # Voxels that nothing predicts would always vote for the greatest penalty.
+        self.penalty = int(explained(encoder.errors(sample), sample).clip(0).sum(1).argmax())
+        self.columns = np.arange(responses.shape[1])
+        if len(self.columns) > most:
+            parts = (responses[rows, batch] for batch in batches(len(self.columns)))
+            signal = np.hstack([explained(encoder.errors(y, [self.penalty])[0], y) for y in parts])
+            self.columns = best_voxels(signal, most)
+            responses = responses.take(self.columns, axis=1)
+        self.responses = responses[rows]
+        self.noise = encoder.residuals(self.responses, self.penalty)
+        signal = explained((self.noise**2).mean(0), self.responses)
+        self.whitening = fit_whitening(self.noise, signal.clip(LEAST_SIGNAL))
+        self.path = RidgePath(Decomposition(self.whitening(self.responses)), part)
+
+    def loss_through_encoder(self, held_out: np.ndarray, fold: InnerFold) -> float:
+        """The inner fold's loss if its trials are compared with the encoder's predictions."""
+        weights = fold.encoder.weights(self.responses, fold.encoder.alphas[self.penalty])
+        measured = held_out - self.responses.mean(0)
+        return float(fold.loss(fit_whitening(self.noise).similarity(measured, fold.encoder_rows @ weights)))
+
+
+def fair_loss(trials: list[Trial]) -> float:
+    """Step 3's loss, with each inner fold at the setting that the other folds choose.
+
+    At the setting that all choose, the best of many would be compared with an encoder that had one try.
+    """
+    losses = np.array([trial.loss.ravel() for trial in trials])
+    others = losses.sum(0) - losses if len(losses) > 1 else losses
+    return float(losses[np.arange(len(losses)), others.argmin(1)].sum())
+
+
+def fit_whitened(
+    responses: np.ndarray, training: Training, params: WhitenedParams, pools: np.ndarray
+) -> tuple[Layers, Identifier | None]:
+    """The map to features, and the encoder that identifies if there is one. pools: (voxels,)."""
+    y, scaler = standardised(responses, training.runs)
+    trials, encoder_loss = [], 0.0
+    for fold in training.inner_folds:
+        inner = SignalAndNoise(y, fold, params.voxels)
+        held_out = y[fold.held_out][:, inner.columns]
+        trials.append(inner.path.tried(inner.whitening(held_out), fold, DAMPINGS))
+        if params.kind == "encoder":
+            encoder_loss += inner.loss_through_encoder(held_out, fold)
+
+    whole = SignalAndNoise(y, training.whole, params.voxels)
+    columns, whitening = whole.columns, whole.whitening
+    weighting = Scaler(scaler.mean[columns], scaler.scale[columns] * whitening.scale)
+    first = on_raw(whitening.damped(whole.path.inputs.basis.T).T, 0.0, weighting)
+    layers = Layers(columns, [first, *whole.path.layers(best_setting(trials, DAMPINGS), training.mean)])
+    if params.kind != "encoder" or not trials or encoder_loss > fair_loss(trials):
+        return layers, None
+    encoder = training.banded.fit(responses[:, columns], pools[columns])
+    return layers, Identifier.of(training.banded, encoder, responses, columns)

@@ -1,0 +1,87 @@
+"""The p-value and the confidence interval of a score, from its values under the null."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy.stats import t as student
+
+ENOUGH_REFITS = 19  # for a p-value that can reach 0.05
+ENOUGH_CLUSTERS = 5
+
+
+def p_value(score: float, null: np.ndarray) -> float:
+    """The share of all orders, the true one included, that score at least as well."""
+    return float((1 + np.sum(null >= score - 1e-12)) / (1 + len(null)))
+
+
+def why_untested(found: int, asked: int) -> str | None:
+    """Why `found` null orders, of `asked` for, allow no p-value or interval; None if they do."""
+    if found >= ENOUGH_REFITS:
+        return None
+    if found < asked:
+        return (
+            f"the design is too small to test: shifting its trials within runs gives {found} other "
+            f"orders of the stimuli, and a test needs {ENOUGH_REFITS}"
+        )
+    return f"a test needs {ENOUGH_REFITS} or more `refits`, and this had {found}"
+
+
+def significance(score: float, null: np.ndarray, reason: str | None) -> dict[str, Any]:
+    """The keys `p` and, where there can be none, `reason`."""
+    return {"p": None, "reason": reason} if reason else {"p": p_value(score, null)}
+
+
+def estimate(
+    measure: str,
+    values: np.ndarray,
+    null: np.ndarray,
+    clusters: Sequence[np.ndarray],
+    chance: float | None = None,
+    is_share: bool = False,
+) -> dict[str, Any]:
+    """An entry of `details`: the mean of each trial's `values`, with its 95% interval.
+
+    null: the same mean in each null order. Its spread around `chance`, or around its own mean,
+        carries the dependence of trials in time and of folds on each other.
+    clusters: labels of the trials, such as their stimuli and their runs. With a real signal these
+        differ in difficulty, which the null cannot show.
+
+    The interval spans those of both sources. `is_share` says that the score lies in 0 to 1.
+    """
+    value = float(np.mean(values))
+    entry: dict[str, Any] = {"measure": measure, "value": value, "low": None, "high": None}
+    if chance is not None:
+        entry["chance"] = chance
+    entry["shuffled"] = float(null.mean()) if len(null) else None
+    if len(null) < ENOUGH_REFITS:
+        return entry
+    variance = np.var(null, ddof=1) if chance is None else np.mean((null - chance) ** 2)
+    margin = float(student.ppf(0.975, len(null)) * np.sqrt(variance))
+    low, high = value - margin, value + margin
+    if is_share and chance is not None and 0 < chance < 1:
+        low, high = wilson(value, margin**2 / (chance * (1 - chance)))
+    for labels in clusters:
+        margin = clustered_margin(values, labels)
+        low, high = min(low, value - margin), max(high, value + margin)
+    if is_share:
+        low, high = max(low, 0.0), min(high, 1.0)
+    return entry | {"low": low, "high": high}
+
+
+def wilson(share: float, k: float) -> tuple[float, float]:
+    """The true shares s for which (share - s)^2 <= k s (1 - s): it narrows towards 0 and 1."""
+    middle = (share + k / 2) / (1 + k)
+    half = float(np.sqrt(max(k * share * (1 - share), 0) + k**2 / 4) / (1 + k))
+    return middle - half, middle + half
+
+
+def clustered_margin(values: np.ndarray, labels: np.ndarray) -> float:
+    """Half the 95% interval of the mean, if trials with one label are dependent; 0 for few labels."""
+    member = np.unique(labels, return_inverse=True)[1]
+    sums = np.bincount(member, values - np.mean(values))
+    count = len(sums)
+    if count < ENOUGH_CLUSTERS:
+        return 0.0
+    error = np.sqrt(np.sum(sums**2) * count / (count - 1)) / len(values)
+    return float(student.ppf(0.975, count - 1) * error)
