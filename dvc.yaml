@@ -240,6 +240,7 @@ stages:
       python -m stages.encode data/responses/${item.study} data/designs/${item.study}
       data/designs/${item.study}/features/${item.backbone}.parquet
       data/voxels/${item.study}/${item.backbone}.parquet metrics/encode/${item.study}/${item.backbone}.json
+      data/models/encode/${item.study}/${item.backbone}
     deps:
       - data/stamps/encode
       - data/responses/${item.study}
@@ -248,6 +249,7 @@ stages:
       - data/designs/${item.study}/features/${item.backbone}.parquet
     outs:
       - data/voxels/${item.study}/${item.backbone}.parquet
+      - data/models/encode/${item.study}/${item.backbone}
     metrics:
       - metrics/encode/${item.study}/${item.backbone}.json: {cache: false}
 

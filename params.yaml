@@ -117,17 +117,17 @@ brain:
       split: {method: runs, folds: 5}
   backbones: [resnet50, vgg16]
   default: ours
-  decoders: # `refits` are fits on shuffled stimuli, for the control and the p-value
-    ours: {kind: whitened, voxels: 200, refits: 3}
-    ridge: {kind: ridge, refits: 3}
+  decoders: # `refits` are fits under the null, for the control, the p-value and the intervals
+    ours: {kind: encoder, voxels: 200, refits: 19}
+    ridge: {kind: ridge, refits: 19}
     mlp: {kind: mlp, hidden: 64, lr: 0.003, l2: 0.003, batch: 128, epochs: 60, validate_every: 20, by_region: false}
-    shuffled: {kind: ridge, shuffle: true, refits: 5, by_region: false}
+    shuffled: {kind: ridge, shuffle: true, refits: 19, by_region: false}
     mean: {kind: mean, refits: 0, by_region: false}
 
 encode:
   backbones: [vgg16]
   pictures: true # besides the NIfTI maps
-  settings: {penalties: 8, neighbours: 0.0, permutations: 5, fdr: 0.05}
+  settings: {penalties: 8, neighbours: 0.0, permutations: 19, fdr: 0.05}
 
 brain_caption:
   references: # the captions of each study's stimuli

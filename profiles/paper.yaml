@@ -87,18 +87,18 @@ brain:
   backbones: [vgg16, resnet152]
   default: ours
   decoders:
-    ours: {kind: whitened, refits: 1}
-    ridge: {kind: ridge, refits: 1}
+    ours: {kind: encoder}
+    ridge: {kind: ridge}
     mlp: {kind: mlp, hidden: 10000, optimiser: sgd, lr: 0.01, l2: 0.003, clip: 1.0, epochs: 100, batch: 256, by_region: false}
     mlp_adam: {kind: mlp, hidden: 10000, optimiser: adam, lr: 0.001, l2: 0.003, clip: 1.0, epochs: 100, batch: 256, by_region: false}
     autoencoder: {kind: autoencoder, hidden: 10000, optimiser: sgd, lr: 0.01, l2: 0.003, clip: 1.0, epochs: 100, batch: 256, brain_weight: 0.1, by_region: false}
-    shuffled: {kind: ridge, shuffle: true, refits: 1, by_region: false}
+    shuffled: {kind: ridge, shuffle: true, by_region: false}
     mean: {kind: mean, refits: 0, by_region: false}
 
 encode:
   backbones: [vgg16]
   pictures: true
-  settings: {penalties: 15, neighbours: 0.0, permutations: 5, fdr: 0.05}
+  settings: {penalties: 15, neighbours: 0.0, permutations: 19, fdr: 0.05}
 
 brain_caption:
   references:

@@ -71,18 +71,18 @@ brain:
   backbones: [resnet50, vgg16]
   default: ours
   decoders:
-    ours: {kind: whitened, refits: 19}
-    ridge: {kind: ridge, refits: 19}
+    ours: {kind: encoder}
+    ridge: {kind: ridge}
     mlp: {kind: mlp, hidden: 256, optimiser: adam, lr: 0.001, l2: 0.003, clip: 1.0, epochs: 60, patience: 10, by_region: false}
     mlp_sgd: {kind: mlp, hidden: 256, optimiser: sgd, lr: 0.01, l2: 0.003, clip: 1.0, epochs: 60, patience: 10, by_region: false}
     autoencoder: {kind: autoencoder, hidden: 256, optimiser: adam, lr: 0.001, l2: 0.003, clip: 1.0, epochs: 60, patience: 10, brain_weight: 0.1, by_region: false}
-    shuffled: {kind: ridge, shuffle: true, refits: 19, by_region: false}
+    shuffled: {kind: ridge, shuffle: true, by_region: false}
     mean: {kind: mean, refits: 0, by_region: false}
 
 encode:
   backbones: [resnet50, vgg16]
   pictures: true
-  settings: {penalties: 15, permutations: 5, fdr: 0.05}
+  settings: {penalties: 15, permutations: 19, fdr: 0.05}
 
 # These stimuli have no captions.
 brain_caption: {references: {}, decoders: [], captioner: ours, backbone: resnet50}

@@ -58,7 +58,7 @@ brain:
 encode:
   backbones: [small]
   pictures: false
-  settings: {penalties: 4, permutations: 2, fdr: 0.05}
+  settings: {penalties: 4, permutations: 19, fdr: 0.05}
 
 brain_caption:
   references:

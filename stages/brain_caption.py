@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from mindgloss.brain.decoded import Predictions
-from mindgloss.brain.design import Design
+from mindgloss.brain.design_files import load_design
 from mindgloss.brain.recording import Recording
 from mindgloss.captioning.models import Captioner
 from mindgloss.core.features import read_features
@@ -23,10 +23,10 @@ def main(
     metrics: Path,
 ) -> None:
     recording = Recording.load(responses)
-    shown = Design.load(recording, trials).trials
+    design = load_design(recording, trials)
     human = {stimulus: list(captions) for stimulus, captions in read_table(references).itertuples(index=False)}
-    true_features = read_features(features, shown["stimulus"])
-    scores, table = evaluate(Captioner.load(captioner), Predictions.load(predictions), shown, true_features, human)
+    true_features = read_features(features, design.trials["stimulus"])
+    scores, table = evaluate(Captioner.load(captioner), Predictions.load(predictions), design, true_features, human)
     write_table(table, results)
     write_metrics(scores, metrics, recording.notes["simulated"])
 

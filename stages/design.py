@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from mindgloss.brain.design import write_design
+from mindgloss.brain.design_files import write_design
 from mindgloss.brain.recording import Recording
 from mindgloss.brain.splits import SplitParams
 from mindgloss.core.files import atomic

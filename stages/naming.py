@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from mindgloss.brain.decoders.params import DecoderParams
-from mindgloss.brain.design import Design
+from mindgloss.brain.design_files import load_design
 from mindgloss.brain.recording import Recording
 from mindgloss.core.features import check_same_origin, origin_of, read_features
 from mindgloss.core.files import file_digest
@@ -29,12 +29,12 @@ def main(
     params = setting(DecoderParams, "brain", "decoders", name)
     model, recording = load_zeroshot(zeroshot), Recording.load(responses)
     check_same_origin(model.origin, origin_of(features), features)
-    design = Design.load(recording, trials)
+    design = load_design(recording, trials)
     shown = read_features(features, design.trials["stimulus"])
     with resumable(params, zeroshot, responses, trials, features) as work:
-        scores, table, namer = evaluate(model, Lexicon(wordnet, vectors, CACHE), design, shown, params, work)
+        scores, table, null, namer = evaluate(model, Lexicon(wordnet, vectors, CACHE), design, shown, params, work)
         namer.save(out, zeroshot=file_digest(zeroshot / "model.safetensors"), **recording.columns())
-        write_table(table, results)
+        write_table(table, results, null=null.tolist())
         write_metrics(scores, metrics, recording.notes["simulated"])
 
 

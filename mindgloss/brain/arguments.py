@@ -12,6 +12,7 @@ from mindgloss.core.errors import InputError, blaming, listed
 
 Spaces = dict[str, np.ndarray]  # each feature space as (trials, width)
 ONLY_SPACE = "feature"  # the name of features that come as one array, as in a study's tables
+MOST_SHOWINGS = 4  # of a stimulus, on average, where equal features are taken for repeats
 LAST_LAYERS = (ONLY_SPACE, "last")
 
 
@@ -51,9 +52,7 @@ def as_matrix(values: Any, argument: str, allow_vector: bool = False, least: int
     if values is None:
         raise InputError(f"{argument}: is missing. Expected array-like (array or non-string sequence), got None")
     with blaming(argument, ValueError):
-        matrix = check_array(
-            values, dtype=np.float32, order="C", ensure_2d=not allow_vector, ensure_min_samples=least
-        )
+        matrix = check_array(values, dtype=np.float32, order="C", ensure_2d=not allow_vector, ensure_min_samples=least)
     return matrix.reshape(len(matrix), -1)
 
 
@@ -102,15 +101,22 @@ def as_runs(runs: Any, trials: int) -> np.ndarray:
     return run_numbers(as_labels(runs, trials, "runs", "trials"))
 
 
+def as_stimuli(stimuli: Any, spaces: Spaces) -> np.ndarray:
+    """Each trial's stimulus, counted from 0.
+
+    Without labels, equal features are repeats, unless there are so few different rows that they
+    must describe conditions.
+    """
+    by_features = stimulus_numbers(spaces)
+    trials = len(by_features)
+    if stimuli is not None:
+        return pd.factorize(as_labels(stimuli, trials, "stimuli", "trials"))[0]
+    return by_features if by_features.max() >= trials / MOST_SHOWINGS else np.arange(trials)
+
+
 def as_regions(regions: Any, voxels: int) -> np.ndarray:
     """Each voxel's region; "" for none, and names joined by | for several."""
     return as_labels(regions, voxels, "regions", "voxels", may_lack=True)
-
-
-def columns_of_regions(regions: np.ndarray) -> dict[str, np.ndarray]:
-    """The column numbers of each region."""
-    names = pd.Series(regions).str.split("|").explode()
-    return {str(name): part.index.to_numpy() for name, part in names.groupby(names) if name}
 
 
 def rows_of(spaces: Spaces, rows: np.ndarray) -> Spaces:

@@ -105,3 +105,9 @@ def zscored_within_runs(
             block = responses[np.ix_(run, columns[part])]
             copy[places, part] = zscored(block)[is_kept]
     return copy
+
+
+def columns_of_regions(regions: np.ndarray) -> dict[str, np.ndarray]:
+    """The column numbers of each region."""
+    names = pd.Series(regions).str.split("|").explode()
+    return {str(name): part.index.to_numpy() for name, part in names.groupby(names) if name}

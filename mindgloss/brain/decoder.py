@@ -15,6 +15,7 @@ from mindgloss.brain.arguments import (
     as_regions,
     as_runs,
     as_spaces,
+    as_stimuli,
     check_trials,
     check_width,
 )
@@ -69,18 +70,20 @@ class BrainDecoder(MultiOutputMixin, RegressorMixin, Configurable):
         self.identifies_by_ = "encoder" if fitted.identifier else "features"
         return self
 
-    def fit(self, responses: Any, features: Any, runs: Any = None, regions: Any = None) -> Self:
+    def fit(self, responses: Any, features: Any, runs: Any = None, regions: Any = None, stimuli: Any = None) -> Self:
         """Learn from trials in the order of acquisition.
 
         responses: (trials, voxels).
         features: (trials, width), or a dict of such arrays, one for each feature space.
         runs: a label for each trial. regions: a label for each voxel.
+        stimuli: a label for each trial, so that repeats stay together while settings are chosen.
         """
         params = self._params()
         x, spaces = as_matrix(responses, "responses", least=2), as_spaces(features)
         check_trials(x, spaces)
         pools = pools_of(as_regions(regions, x.shape[1]), None)
-        fitted = fit_decoder(x, Training(spaces, as_runs(runs, len(x))), params, pools)
+        training = Training(spaces, as_runs(runs, len(x)), as_stimuli(stimuli, spaces))
+        fitted = fit_decoder(x, training, params, pools)
         return self._take(fitted, Shapes.of(features, spaces).form, x.shape[1])
 
     def _responses(self, responses: Any) -> np.ndarray:

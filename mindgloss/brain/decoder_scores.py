@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mindgloss.brain.arguments import Spaces, columns_of_regions, main_space
+from mindgloss.brain.arguments import Spaces, main_space
+from mindgloss.brain.cleaning import columns_of_regions
 from mindgloss.brain.decoded import Decoded
 from mindgloss.brain.decoder import BrainDecoder
 from mindgloss.brain.decoders.fitted import Fitted

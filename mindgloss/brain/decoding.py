@@ -124,7 +124,9 @@ class CrossValidation:
 
     def _training(self, fold: Fold) -> Training:
         rows = fold.fitted
-        return Training(rows_of(self.spaces, rows), self.design.runs[rows], np.isin(rows, fold.val))
+        return Training(
+            rows_of(self.spaces, rows), self.design.runs[rows], self.design.stimuli[rows], np.isin(rows, fold.val)
+        )
 
     def _fit(self, order: Design, fold: Fold, training: Training, name: str) -> Fitted:
         checkpoint = self.work / f"{name}.safetensors" if self.work else None

@@ -35,7 +35,10 @@ def write_design(
     trials = recording.trials.assign(stimulus=recording.trials["stimulus"].map(same_as))
     method, folds = make_folds(trials, split, noise_gap(recording.responses))
     roles = [
-        (number, role, row) for number, fold in enumerate(folds) for role, rows in fold._asdict().items() for row in rows
+        (number, role, row)
+        for number, fold in enumerate(folds)
+        for role, rows in fold._asdict().items()
+        for row in rows
     ]
     table = pd.DataFrame(roles, columns=["fold", "role", "row"])
     write_table(table, folder / "folds.parquet", method=method, average_repeats=split.average_repeats)

@@ -8,7 +8,16 @@ import numpy as np
 from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
-from mindgloss.brain.arguments import Shapes, as_matrix, as_regions, as_runs, as_spaces, check_trials, check_width
+from mindgloss.brain.arguments import (
+    Shapes,
+    as_matrix,
+    as_regions,
+    as_runs,
+    as_spaces,
+    as_stimuli,
+    check_trials,
+    check_width,
+)
 from mindgloss.brain.encoders.banded import BandedFit, BandedRidge
 from mindgloss.brain.encoders.noise import Identifier, best_voxels
 from mindgloss.brain.encoders.pooling import pools_of, smoothing
@@ -59,18 +68,30 @@ class VoxelEncoder(MultiOutputMixin, RegressorMixin, BaseEstimator):
     """
 
     def __init__(
-        self, penalties: int = _DEFAULT.penalties, neighbours: float = _DEFAULT.neighbours, voxels: int = _DEFAULT.voxels
+        self,
+        penalties: int = _DEFAULT.penalties,
+        neighbours: float = _DEFAULT.neighbours,
+        voxels: int = _DEFAULT.voxels,
     ) -> None:
         self.penalties = penalties
         self.neighbours = neighbours
         self.voxels = voxels
 
-    def fit(self, features: Any, responses: Any, runs: Any = None, regions: Any = None, places: Any = None) -> Self:
+    def fit(
+        self,
+        features: Any,
+        responses: Any,
+        runs: Any = None,
+        regions: Any = None,
+        stimuli: Any = None,
+        places: Any = None,
+    ) -> Self:
         """Learn from trials in the order of acquisition.
 
         features: (trials, width), or a dict of such arrays, one for each feature space.
         responses: (trials, voxels).
         runs: a label for each trial. regions: a label for each voxel.
+        stimuli: a label for each trial, so that repeats stay together while settings are chosen.
         places: (voxels, 3), each voxel's indices on its grid.
         """
         params = validated(EncoderParams, self.get_params(), "", "VoxelEncoder")
@@ -78,7 +99,7 @@ class VoxelEncoder(MultiOutputMixin, RegressorMixin, BaseEstimator):
         y = as_matrix(responses, "responses", allow_vector=True)
         check_trials(y, spaces)
         voxels = Voxels(y.shape[1], regions, places, params.neighbours)
-        model = BandedRidge(spaces, as_runs(runs, len(y)), params.penalties, y.shape[1])
+        model = BandedRidge(spaces, as_runs(runs, len(y)), as_stimuli(stimuli, spaces), params.penalties, y.shape[1])
         fit = model.fit(voxels.smoothed(y), voxels.pools)
         columns = best_voxels(fit.explained, params.voxels)
         identifier = Identifier.of(model, fit.of_voxels(columns), y, columns)

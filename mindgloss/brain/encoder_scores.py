@@ -43,5 +43,7 @@ def score_encoder(
 
     rows = design.final_rows
     model = VoxelEncoder(**params.model_dump(include=set(EncoderParams.model_fields)))
-    model.fit(rows_of(spaces, rows), design.responses_of(rows), design.runs[rows], regions, places)
+    model.fit(
+        rows_of(spaces, rows), design.responses_of(rows), design.runs[rows], regions, design.stimuli[rows], places
+    )
     return EncoderEvaluation(metrics, table, model, found.null, found.rows, found.predicted)

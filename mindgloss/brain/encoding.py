@@ -59,8 +59,8 @@ class _FoldModel:
     def __init__(self, design: Design, fold: Fold, spaces: Spaces, voxels: Voxels, params: EncodingParams) -> None:
         self._train, self._voxels = fold.fitted, voxels
         self._shown = rows_of(spaces, design.tested(fold)[0])
-        features, runs = rows_of(spaces, self._train), design.runs[self._train]
-        self._model = BandedRidge(features, runs, params.penalties, len(voxels.pools))
+        runs, stimuli = design.runs[self._train], design.stimuli[self._train]
+        self._model = BandedRidge(rows_of(spaces, self._train), runs, stimuli, params.penalties, len(voxels.pools))
 
     def predict(self, order: Design, among: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
         """Fit the spaces `among`. Gives the test trials' predictions, and each voxel's weights."""

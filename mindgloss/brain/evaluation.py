@@ -21,7 +21,6 @@ from mindgloss.brain.design import Design
 from mindgloss.brain.encoder_scores import EncoderEvaluation, score_encoder
 from mindgloss.brain.encoding_params import EncodingParams
 from mindgloss.brain.splits import SplitParams
-from mindgloss.core.errors import InputError
 from mindgloss.core.schema import validated
 from mindgloss.core.stimuli import same_stimuli
 
@@ -92,7 +91,9 @@ def _design(responses: Any, features: Any, stimuli: Any, runs: Any, split: Any) 
         split = {"method": split}
     elif split is not None and not isinstance(split, Mapping):
         roles, split = split, None
-    names = _names(stimuli, spaces)
+    if stimuli is None:
+        stimuli = stimulus_numbers(spaces)
+    names = pd.Series(same_stimuli(as_labels(stimuli, count, "stimuli", "trials")))
     trials = {
         "trial": np.arange(count),
         "stimulus": names,
@@ -102,15 +103,3 @@ def _design(responses: Any, features: Any, stimuli: Any, runs: Any, split: Any) 
     }
     params = validated(SplitParams, split or {}, "", "split")
     return Design.of(matrix, pd.DataFrame(trials), params), spaces
-
-
-def _names(stimuli: Any, spaces: Spaces) -> pd.Series:
-    """Each trial's stimulus. Two names for the same features are one, as copies of a picture are."""
-    by_features = stimulus_numbers(spaces)
-    if stimuli is None:
-        return pd.Series(by_features).astype(str)
-    names = pd.Series(same_stimuli(as_labels(stimuli, len(by_features), "stimuli", "trials")))
-    first_features = pd.Series(by_features).groupby(names).transform("first")
-    if first_features.nunique() < 2:
-        raise InputError("stimuli: all trials have the same stimulus, or the same features")
-    return names.groupby(first_features).transform("first")

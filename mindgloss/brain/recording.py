@@ -9,7 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mindgloss.brain.cleaning import completed_trials, copied, matching, usable_parts, zscored_within_runs
+from mindgloss.brain.cleaning import (
+    columns_of_regions,
+    completed_trials,
+    copied,
+    matching,
+    usable_parts,
+    zscored_within_runs,
+)
 from mindgloss.brain.response_range import check_in_range, response_range
 from mindgloss.core.errors import InputError, listed
 from mindgloss.core.files import atomic
@@ -68,8 +75,7 @@ class Recording:
 
     def regions(self) -> dict[str, np.ndarray]:
         """The column numbers of each region."""
-        names = self.voxels["roi"].str.split("|").explode()
-        return {str(name): part.index.to_numpy() for name, part in names.groupby(names) if name}
+        return columns_of_regions(self.voxels["roi"].to_numpy(object))
 
     def columns(self) -> dict[str, Any]:
         """What a stored decoder must know to take new responses; see `as_trained`."""

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import false_discovery_control
 
-from mindgloss.brain.arguments import columns_of_regions
+from mindgloss.brain.cleaning import columns_of_regions
 from mindgloss.brain.design import Design
 from mindgloss.brain.encoding import Encoded
 from mindgloss.brain.identification import null_name, split_entry

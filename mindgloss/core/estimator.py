@@ -29,10 +29,8 @@ class Ridge(MultiOutputMixin, RegressorMixin, BaseEstimator):
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """With `groups` (runs, say), each group is held out in turn to choose the penalties."""
         X, y = validate_data(self, X, y, dtype=FLOATS, multi_output=True, y_numeric=True)
-        if self.alphas is None:
-            alphas = alphas_for_any_units(X)
-        else:
-            alphas = np.ravel(np.asarray(self.alphas, float))
+        given = alphas_for_any_units(X) if self.alphas is None else self.alphas
+        alphas = np.ravel(np.asarray(given, float))
         if not (alphas.size and np.isfinite(alphas).all() and (alphas > 0).all()):
             raise ValueError(f"alphas must be positive numbers, got {self.alphas!r}")
         if groups is not None and (np.shape(groups) != (len(X),) or len(np.unique(groups)) < 2):

@@ -14,7 +14,8 @@ from safetensors import SafetensorError
 
 from mindgloss.core.errors import InputError, blaming, listed
 
-FORMAT = 1  # of everything that mindgloss stores
+FORMAT = 1  # of everything that mindgloss stores, unless the file's own module says otherwise
+NEWEST_FORMAT = 2
 POINTERS = (b"version https://git-lfs", b"/annex/objects/", b".git/annex/objects/")
 
 
@@ -62,8 +63,8 @@ def refuse_linked_folders(root: Path) -> None:
 
 
 def check_format(version: object, path: Path) -> None:
-    if version != FORMAT:
-        raise InputError(f"{path}: stored in format {version}, but this mindgloss reads format {FORMAT}")
+    if version not in range(1, NEWEST_FORMAT + 1):
+        raise InputError(f"{path}: stored in format {version}, but this mindgloss reads formats up to {NEWEST_FORMAT}")
 
 
 def write_json(value: object, path: Path) -> None:

@@ -27,9 +27,7 @@ class Correction(NamedTuple):
         return fitted + self.span @ (self.matrices[penalty] @ (self.span.T @ fitted))
 
 
-def corrections(
-    u: np.ndarray, shrinkage: np.ndarray, sizes: np.ndarray, device: str | None
-) -> list[Correction]:
+def corrections(u: np.ndarray, shrinkage: np.ndarray, sizes: np.ndarray, device: str | None) -> list[Correction]:
     """The corrections of groups of these `sizes`, whose rows lie one after another in `u`.
 
     u: (samples, rank). shrinkage: (penalties, rank), the share of a component that is not fitted.
@@ -76,9 +74,7 @@ def _of_short_groups(
     return Correction(rows, matrices, None)
 
 
-def _of_long_group(
-    u: np.ndarray, shrinkage: np.ndarray, rows: slice, device: str | None
-) -> Correction:
+def _of_long_group(u: np.ndarray, shrinkage: np.ndarray, rows: slice, device: str | None) -> Correction:
     """The same by Woodbury's identity, in a time that is linear in the group's length.
 
     H[g, g] = W S W' for the span W and a diagonal S, and inv(I - W S W') = I + W inv(I - S W'W) S W'.

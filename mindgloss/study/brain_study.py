@@ -23,7 +23,7 @@ BACKBONES = {
 }
 ENCODER = "mpnet"
 DECODERS = {
-    "ours": {"kind": "whitened"},
+    "ours": {"kind": "encoder"},
     "ridge": {"kind": "ridge"},
     "shuffled": {"kind": "ridge", "shuffle": True},
     "mean": {"kind": "mean"},

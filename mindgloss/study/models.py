@@ -122,7 +122,7 @@ class Study:
         model: str | None = None,
     ) -> list[Result]:
         """Captions and nouns for each row of (trials, voxels), prepared as the study's own responses were."""
-        from mindgloss.brain.decoders.base import Decoder
+        from mindgloss.brain.decoder import BrainDecoder
         from mindgloss.brain.recording import Recording, aligned, as_trained, read_matrix
         from mindgloss.captioning.models import Captioner
         from mindgloss.joint.naming import Namer
@@ -150,7 +150,8 @@ class Study:
                 Captioner.load(self.models / "caption" / s.brain_caption.captioner),
             )
             check_same_origin(captioner.origin_, header["origin"], folder)
-            parts["captions"] = captioner.caption(Decoder.load(folder).predict(as_trained(rows, header)))
+            decoded = BrainDecoder.load(folder).predict(as_trained(rows, header))
+            parts["captions"] = captioner.caption(decoded["feature"] if isinstance(decoded, dict) else decoded)
         if study in s.naming.studies and name in s.naming.decoders:
             folder = self.models / "naming" / study / name
             header = model_header(folder / "decoder")

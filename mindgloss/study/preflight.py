@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from mindgloss.brain.decoders.plugin import check_decoder
 from mindgloss.captioning.plugin import check_captioner
 from mindgloss.core.errors import InputError
 from mindgloss.core.schema import read_params
@@ -44,6 +45,9 @@ def check_models(settings: Settings, proven: Collection[str] = ()) -> None:
     for name, captioner in settings.caption.models.items():
         with _naming(f"caption.models.{name}"):
             check_captioner(captioner)
+    for name, decoder in settings.brain.decoders.items():
+        with _naming(f"brain.decoders.{name}"):
+            check_decoder(decoder)
 
 
 def watch_raw_data(settings: Settings, root: Path) -> None:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mindgloss.brain.arguments import Spaces, stimulus_numbers
+from mindgloss.brain.arguments import Spaces
 from mindgloss.brain.encoders.banded import BandedRidge
-from mindgloss.brain.encoders.inputs import fit_space, weighted
+from mindgloss.brain.encoders.inputs import fit_space
 from mindgloss.brain.encoding_params import EncoderParams
 from mindgloss.brain.runs import inner_groups, remove_run_means
 from mindgloss.core.decomposition import Decomposition
@@ -56,7 +56,8 @@ class Part:
     def encoder(self) -> RidgeSolver:
         """A plain encoding model, which tells each voxel's signal from its noise."""
         training = self._training
-        return RidgeSolver(training.encoder_inputs[self.rows], ENCODER_PENALTIES, training.groups[self.rows])
+        inputs = remove_run_means(training.encoder_inputs[self.rows], training.runs[self.rows])
+        return RidgeSolver(inputs, ENCODER_PENALTIES, training.groups[self.rows])
 
 
 class InnerFold(Part):
@@ -70,14 +71,19 @@ class InnerFold(Part):
 
     @cached_property
     def truth(self) -> tuple[np.ndarray, np.ndarray]:
-        """The held-out features on the axes of `targets`, and their whole lengths."""
-        centred = self._training.centred[self.held_out] - self.targets.mean
+        """The held-out features on the axes of `targets`, and their whole lengths.
+
+        As in a test, the candidates lose the training mean and not their own run's.
+        """
+        features = self._training.features
+        centred = features[self.held_out] - features[self.rows].mean(0)
         return centred @ self.targets.axes, np.maximum(np.linalg.norm(centred, axis=1), 1e-12)
 
     @cached_property
     def encoder_rows(self) -> np.ndarray:
         """Turns the `encoder`'s weights into its predictions for the held-out trials."""
-        return (self._training.encoder_inputs[self.held_out] - self.encoder.x.mean) @ self.encoder.x.basis
+        inputs = self._training.encoder_inputs
+        return (inputs[self.held_out] - inputs[self.rows].mean(0)) @ self.encoder.x.basis
 
     def loss(self, scores: np.ndarray) -> np.ndarray:
         """The one criterion of all linear decoders: the summed log rank of each trial's stimulus.
@@ -92,16 +98,17 @@ class InnerFold(Part):
 class Training:
     """The features of the training trials, in order of acquisition.
 
-    runs: (trials,) numbers. validation: (trials,), True where a split names a trial for that.
+    runs, stimuli: (trials,) numbers. validation: (trials,), True where a split names a trial for that.
     """
 
-    def __init__(self, spaces: Spaces, runs: np.ndarray, validation: np.ndarray | None = None) -> None:
-        self.spaces, self.runs = spaces, runs
+    def __init__(
+        self, spaces: Spaces, runs: np.ndarray, stimuli: np.ndarray, validation: np.ndarray | None = None
+    ) -> None:
+        self.spaces, self.runs, self.stimuli = spaces, runs, stimuli
         self.validation = np.zeros(len(runs), bool) if validation is None else validation
         self.joining = Joining.of(spaces)
         self.features = self.joining.joined(spaces)
         self.mean = self.features.mean(0, dtype=np.float64).astype(np.float32)
-        self.stimuli = stimulus_numbers(spaces)
         self.groups = inner_groups(runs, self.stimuli)
         self.whole = Part(self, np.arange(len(runs)))
 
@@ -112,20 +119,20 @@ class Training:
 
     @cached_property
     def encoder_inputs(self) -> np.ndarray:
-        """The spaces with equal weights."""
-        spaces = [fit_space(values, self.runs, root=True) for values in self.spaces.values()]
-        return weighted(spaces, np.full(len(spaces), 1 / len(spaces)))
+        """The spaces side by side, scaled as an encoder's are, with equal weights."""
+        scaled = [fit_space(values, self.runs, root=True).scaled(values) for values in self.spaces.values()]
+        return np.hstack(scaled) / len(scaled) ** 0.5
 
     @cached_property
     def banded(self) -> BandedRidge:
         """The full encoding model, with a weight for each space."""
         defaults = EncoderParams()
-        return BandedRidge(self.spaces, self.runs, defaults.penalties, defaults.voxels)
+        return BandedRidge(self.spaces, self.runs, self.stimuli, defaults.penalties, defaults.voxels)
 
     @cached_property
     def inner_folds(self) -> list[InnerFold]:
         """The folds on which every linear decoder chooses its settings."""
-        count = np.clip((self.stimuli.max() + 1) // 2, 2, INNER_PARTS)  # two candidates in each
+        count = np.clip(len(np.unique(self.stimuli)) // 2, 2, INNER_PARTS)  # two candidates in each
         part = self.groups % count
         folds: list[InnerFold] = []
         for number in np.unique(part):

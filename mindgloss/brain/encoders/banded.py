@@ -11,7 +11,7 @@ from itertools import combinations
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from mindgloss.brain.arguments import Spaces, stimulus_numbers
+from mindgloss.brain.arguments import Spaces
 from mindgloss.brain.encoders.inputs import Space, fit_space, weighted
 from mindgloss.brain.encoders.pooling import posterior
 from mindgloss.brain.runs import inner_groups, remove_run_means
@@ -102,9 +102,9 @@ _BY_VOXEL = ("chosen", "alphas", "dual", "mean", "explained")
 class BandedRidge:
     """All that follows from the training trials' features, ready for any responses."""
 
-    def __init__(self, features: Spaces, runs: np.ndarray, penalties: int, voxels: int) -> None:
+    def __init__(self, features: Spaces, runs: np.ndarray, stimuli: np.ndarray, penalties: int, voxels: int) -> None:
         self.runs = runs
-        self.groups = inner_groups(runs, stimulus_numbers(features))
+        self.groups = inner_groups(runs, stimuli)
         self.alphas = np.logspace(-3, 4, penalties) if penalties > 1 else np.ones(1)
         self._voxels = voxels
         self._spaces = {False: [fit_space(values, runs, False) for values in features.values()]}
