@@ -29,9 +29,12 @@ with tempfile.TemporaryDirectory() as scratch:
     inside = (distance < 36) & (rng.random(SHAPE) < VOXELS / (distance < 36).sum())
     nib.Nifti1Image(inside.astype(np.uint8), np.eye(4)).to_filename(mask)
 
-    ours, (responses, _) = timed(
-        lambda: trial_responses(Mask.load(mask).series(run), events, 2, 0, Timing(), confounds), 2
-    )
+    def read() -> np.ndarray:
+        own = Mask.load(mask)
+        series = own.on.series([run], own.inside)
+        return trial_responses(series, events, 2.0 * np.arange(VOLUMES), Timing(), confounds)[0]
+
+    ours, responses = timed(read, 2)
     masker = NiftiMasker(mask, detrend=True, standardize=None, reports=False).fit()
     theirs, series = timed(lambda: masker.transform(run, confounds), 2)
     gap = np.abs(series[6::5][:37] - responses).max()

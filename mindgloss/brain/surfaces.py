@@ -9,7 +9,8 @@ from typing import Any
 import nibabel as nib
 import numpy as np
 import pandas as pd
-from nibabel.cifti2 import BrainModelAxis, Cifti2HeaderError, LabelAxis
+from nibabel.arrayproxy import ArrayProxy
+from nibabel.cifti2 import BrainModelAxis, Cifti2Extension, Cifti2HeaderError, LabelAxis
 
 from mindgloss.brain.volumes import FAULTS, Grid
 from mindgloss.core.errors import InputError, blaming, listed
@@ -18,7 +19,12 @@ from mindgloss.core.files import downloaded
 CORTEX = {"left": "CIFTI_STRUCTURE_CORTEX_LEFT", "right": "CIFTI_STRUCTURE_CORTEX_RIGHT"}
 CIFTI = (".dtseries.nii", ".dscalar.nii", ".dlabel.nii")
 SURFACE_FILES = (".gii", *CIFTI)
+FSLR_VERTICES = 32_492  # in a hemisphere, as in a CIFTI file of 91,282 grayordinates
+TEMPLATE_OF = {10_242: "fsaverage5", 40_962: "fsaverage6", FSLR_VERTICES: "fsLR"}
 PLACE = ["structure", "vertex", "i", "j", "k"]  # what tells one column from all others
+
+# One file's values (maps, columns), its columns, and the names of its labels.
+Contents = tuple[np.ndarray, BrainModelAxis, dict[int, str]]
 
 
 def hemisphere_of(path: Path) -> str:
@@ -29,25 +35,34 @@ def hemisphere_of(path: Path) -> str:
     raise InputError(f"{path}: the name must say hemi-L or hemi-R")
 
 
-def _read(path: Path) -> tuple[np.ndarray, BrainModelAxis, dict[int, str]]:
-    """One file's values (maps, columns), its columns, and the names of its labels."""
+def _read(path: Path) -> Contents:
     if not path.name.endswith(SURFACE_FILES):
         raise InputError(f"{path}: the scans are surfaces, so this must be GIFTI or CIFTI too")
     with blaming(f"{path}: not a whole GIFTI or CIFTI file", *FAULTS, Cifti2HeaderError):
-        image: Any = nib.load(downloaded(path))
-        if isinstance(image, nib.GiftiImage):
-            values = np.vstack([array.data.T for array in image.darrays], dtype=np.float32)
-            count = values.shape[1]
-            axis = BrainModelAxis.from_surface(np.arange(count), count, CORTEX[hemisphere_of(path)])
-            return values, axis, image.labeltable.get_labels_as_dict()
-        if not isinstance(image, nib.Cifti2Image):
-            raise InputError(f"{path}: has no CIFTI header")
-        maps, axis = image.header.get_axis(0), image.header.get_axis(1)
-        if not isinstance(axis, BrainModelAxis):
-            raise InputError(f"{path}: its columns are not vertices and voxels")
-        labels = maps.label[0] if isinstance(maps, LabelAxis) else {}
-        names = {number: name for number, (name, _) in labels.items()}
-        return np.asarray(image.dataobj, np.float32), axis, names
+        return (_read_gifti if path.suffix == ".gii" else read_cifti)(downloaded(path))
+
+
+def _read_gifti(path: Path) -> Contents:
+    image = nib.GiftiImage.from_filename(path)
+    values = np.vstack([array.data.T for array in image.darrays], dtype=np.float32)
+    count = values.shape[1]
+    axis = BrainModelAxis.from_surface(np.arange(count), count, CORTEX[hemisphere_of(path)])
+    return values, axis, image.labeltable.get_labels_as_dict()
+
+
+def read_cifti(path: Path) -> Contents:
+    """Not by `nibabel.load`, which refuses the voxel sizes of 0 in many of the HCP's files."""
+    with path.open("rb") as file:
+        header = nib.Nifti2Header.from_fileobj(file, check=False)
+    found = [part.get_object() for part in header.extensions if isinstance(part, Cifti2Extension)]
+    if not found:
+        raise InputError(f"{path}: has no CIFTI header")
+    maps, axis = found[0].get_axis(0), found[0].get_axis(1)
+    if not isinstance(axis, BrainModelAxis):
+        raise InputError(f"{path}: its columns are not vertices and voxels")
+    labels = maps.label[0] if isinstance(maps, LabelAxis) else {}
+    values = np.asarray(ArrayProxy(path, header).reshape((len(maps), len(axis))), np.float32)
+    return values, axis, {number: name for number, (name, _) in labels.items()}
 
 
 def _read_side_by_side(paths: Sequence[Path]) -> tuple[np.ndarray, BrainModelAxis]:
@@ -115,6 +130,10 @@ class Surface:
     def shape(self) -> tuple[int, ...]:
         """(columns,)"""
         return (len(self.axis),)
+
+    def template(self) -> str:
+        """The standard mesh that alone has this many vertices, or nothing."""
+        return TEMPLATE_OF.get(max(self.axis.nvertices.values(), default=0), "")
 
     def cortex(self) -> np.ndarray:
         """Which columns are vertices of the cortex."""

@@ -14,6 +14,7 @@ import pandas as pd
 from isal import igzip, isal_zlib
 from nibabel.filebasedimages import ImageFileError
 from nibabel.spatialimages import HeaderDataError
+from nibabel.wrapstruct import WrapStructError
 
 from mindgloss.core.errors import InputError, blaming
 from mindgloss.core.files import downloaded
@@ -25,7 +26,7 @@ DUST = 0.05
 MNI_CODE = 4  # of a header's sform
 FAULTS: tuple[Any, ...] = (
     *(OSError, EOFError, ValueError, zlib.error, isal_zlib.error),
-    *(ImageFileError, HeaderDataError, ExpatError),
+    *(ImageFileError, HeaderDataError, WrapStructError, ExpatError),
 )
 
 
@@ -142,10 +143,11 @@ class Mask:
     on: Grid
 
     @classmethod
-    def load(cls, path: Path) -> "Mask":
-        """Refuses an empty mask."""
+    def load(cls, path: Path, columns: int | None = None) -> "Mask":
+        """Faint values are outside, unless the matrix has a column for each of them too."""
         grid = Grid.of(path)
-        return cls(inside_mask(grid.values(path), path), grid)
+        values = grid.values(path)
+        return cls(values > 0 if (values > 0).sum() == columns else inside_mask(values, path), grid)
 
     def voxels(self, regions: Mapping[str, np.ndarray]) -> pd.DataFrame:
         """A recording's table of voxels. Each region is (x, y, z) of bool."""

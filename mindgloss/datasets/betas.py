@@ -34,7 +34,7 @@ def _numerical(path: Path) -> list[str]:
 def usual_betas(folder: Path) -> list[Path]:
     """The files that are read if the settings name none."""
     for pattern in USUAL_BETAS:
-        paths = [path for path in folder.glob(pattern) if not path.name.startswith(".")]
+        paths = [path for path in folder.glob(pattern) if not re.search(r"^\.|mask", path.name)]
         if found := [path for path in paths if path.name.endswith((*ENDINGS, *IMAGES))]:
             return found
     return []
@@ -128,7 +128,8 @@ def read_betas(params: BetasStudy) -> Recording:
     geometry = geometry_of(placed_by) if placed_by else None
     inside, voxels, notes, meshes = None, None, {}, {}
     if geometry is not None:
-        masker = Masker(geometry, params.space or space_in_name(placed_by[0]), params)
+        by_mesh = "" if isinstance(geometry, Grid) else geometry.template()
+        masker = Masker(geometry, params.space or space_in_name(placed_by[0]) or by_mesh, params)
         regions = masker.regions()
         inside = masker.chosen(mask, regions) if mask else _measured(geometry)
         voxels, notes, meshes = masker.voxels(inside, regions), masker.notes(), masker.meshes()

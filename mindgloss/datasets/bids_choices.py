@@ -15,6 +15,7 @@ from mindgloss.core.stimuli import PictureNames
 from mindgloss.datasets.bids_index import BidsFile, PersonIndex
 from mindgloss.datasets.bids_layout import (
     VOLUMES,
+    IncompleteRuns,
     Run,
     chosen_scans,
     find_runs,
@@ -74,7 +75,7 @@ def choose_settings(raw: Path, derived: list[Path], subject: str, pictures: list
     choice = _place(raw, roots, subject)
     _choose_task(choice, events, scans, pictures)
     _choose_version(choice, events, scans)
-    runs = find_runs(events, scans, choice.params)
+    runs = _whole_runs(choice, events, scans)
     _choose_mask(choice, scans, runs, raw)
     sheet = read_sheet(runs[0].events, ["onset"])
     durations = pd.to_numeric(sheet["duration"], errors="coerce") if "duration" in sheet else None
@@ -199,6 +200,18 @@ def _is_fetched(file: BidsFile) -> bool:
         return bool(downloaded(file.path))
     except InputError:
         return False
+
+
+def _whole_runs(choice: Choice, raw: PersonIndex, derived: PersonIndex) -> list[Run]:
+    """Without those that lack a file, as a run that was not preprocessed does."""
+    while True:
+        try:
+            return find_runs(raw, derived, choice.params)
+        except IncompleteRuns as fault:
+            if not all(fault.names):
+                raise
+            skipped = choice.params.skip_runs + fault.names
+            choice.take(f"Left out for lack of {fault.what}: {listed(fault.names)}.", skip_runs=skipped)
 
 
 def _choose_mask(choice: Choice, derived: PersonIndex, runs: list[Run], raw: Path) -> None:

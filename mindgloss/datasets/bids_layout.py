@@ -4,7 +4,7 @@ import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import chain, combinations
 from pathlib import Path
 from typing import Any
 
@@ -135,52 +135,69 @@ def _name(file: BidsFile, scans: list[BidsFile]) -> str:
     return "_".join(f"{key}-{own[key]}" for key in keys if key in own)
 
 
-def find_runs(raw: PersonIndex, derived: PersonIndex, params: BidsStudy) -> list[Run]:
-    """The runs in their order of acquisition. A run that lacks one of its files is refused."""
+class IncompleteRuns(InputError):
+    """The runs `names` lack `what`, one of their files."""
+
+    def __init__(self, what: str, names: list[str], params: BidsStudy) -> None:
+        self.what, self.names = what, names
+        runs = listed(name or f"task {params.task}" for name in names)
+        advice = ". `skip_runs` leaves runs out" if all(names) else ""
+        super().__init__(f"{params.path}: subject {params.subject} has no {what} for {runs}{advice}")
+
+
+def _refuse_gaps(what: str, names: list[str], params: BidsStudy) -> None:
+    if names := [name for name in dict.fromkeys(names) if name not in params.skip_runs]:
+        raise IncompleteRuns(what, names, params)
+
+
+def _scans_by_run(raw: PersonIndex, derived: PersonIndex, params: BidsStudy) -> dict[str, list[BidsFile]]:
+    """Each run's one scan, or one for each hemisphere."""
     scans = chosen_scans(derived, params)
     by_name = defaultdict(list)
     for scan in scans:
         by_name[_name(scan, scans)].append(scan)
-
-    def refuse_gaps(what: str, names: list[str]) -> None:
-        if names:
-            runs = listed(dict.fromkeys(name or f"task {params.task}" for name in names))
-            raise InputError(f"{params.path}: subject {params.subject} has no {what} for {runs}")
-
+    unscanned = [_name(file, scans) for file in _without_scan(raw, scans, params)]
+    if unknown := set(params.skip_runs) - {*by_name, *unscanned}:
+        raise InputError(f"`skip_runs`: {listed(sorted(unknown))} is not among {listed(by_name)}")
+    _refuse_gaps("volumes", unscanned, params)
     hemispheres = sorted({scan.get("hemi") for scan in scans})
     for hemi in hemispheres:
         lacking = [name for name, own in by_name.items() if not any(s.has(hemi=hemi) for s in own)]
-        refuse_gaps(f"hemi-{hemi}", lacking)
-    for own in by_name.values():
+        _refuse_gaps(f"hemi-{hemi}", lacking, params)
+    kept = {name: own for name, own in by_name.items() if name not in params.skip_runs}
+    if not kept:
+        raise InputError(f"{derived.folder}: no run of task {params.task} is left to read")
+    for own in kept.values():
         if len(own) > len(hemispheres):
             names = listed(scan.path.name for scan in own)
             raise InputError(f"{own[0].path.parent}: {names} all fit; choose with `entities`")
-    first = {name: own[0] for name, own in by_name.items()}
-    events = {name: raw.inherited(scan, "events", ".tsv") for name, scan in first.items()}
-    refuse_gaps("events", [name for name in first if not events[name]])
-    refuse_gaps("volumes", [_name(file, scans) for file in _without_scan(raw, scans, params)])
-    tables = derived.find("func", "timeseries", desc="confounds", extension=".tsv")
-    confounds = {name: next(iter(of_run(tables, scan)), None) for name, scan in first.items()}
-    if params.confounds or (params.confounds is None and any(confounds.values())):
-        refuse_gaps("confounds", [name for name in first if not confounds[name]])
-
-    indexes = [raw] if raw is derived else [raw, derived]
-    sidecars = {
-        name: [file.path for index in indexes for file in index.inherited(scan, "bold", ".json")]
-        for name, scan in first.items()
-    }
-    small = [*(own[-1] for own in events.values()), *filter(None, confounds.values())]
-    needed = [file.path for file in (*scans, *small)] + [p for own in sidecars.values() for p in own]
-    require_fetched(needed, indexes)
-    runs = [
-        Run(name, own, events[name][-1].path, table and table.path, _merged(sidecars[name]))
-        for (name, own), table in zip(by_name.items(), confounds.values(), strict=True)
-    ]
-    if rivals := twins(scans, raw, params):
+    if rivals := twins([own[0] for own in kept.values()], raw, params):
         raise InputError(
             f"{derived.folder}: the scans {shown(rivals)} have the same events, and may be one "
             "acquisition; set `entities` to one of them, or to a list of both labels"
         )
+    return kept
+
+
+def find_runs(raw: PersonIndex, derived: PersonIndex, params: BidsStudy) -> list[Run]:
+    """The runs in their order of acquisition. A run that lacks one of its files is refused."""
+    scans = _scans_by_run(raw, derived, params)
+    indexes = [raw] if raw is derived else [raw, derived]
+    tables = derived.find("func", "timeseries", desc="confounds", extension=".tsv")
+    events, confounds, sidecars = {}, {}, {}
+    for name, (scan, *_) in scans.items():
+        if files := raw.inherited(scan, "events", ".tsv"):
+            events[name] = files[-1].path
+        if files := of_run(tables, scan):
+            confounds[name] = files[0].path
+        sidecars[name] = [file.path for index in indexes for file in index.inherited(scan, "bold", ".json")]
+    _refuse_gaps("events", [name for name in scans if name not in events], params)
+    if params.confounds or (params.confounds is None and confounds):
+        _refuse_gaps("confounds", [name for name in scans if name not in confounds], params)
+    images = [scan.path for own in scans.values() for scan in own]
+    small = [*events.values(), *confounds.values(), *chain(*sidecars.values())]
+    require_fetched(images + small, indexes)
+    runs = [Run(name, own, events[name], confounds.get(name), _merged(sidecars[name])) for name, own in scans.items()]
     order = in_order_of_acquisition([run.scan for run in runs], [run.sidecar for run in runs], raw)
     return [runs[number] for number in order]
 

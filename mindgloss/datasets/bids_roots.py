@@ -17,7 +17,8 @@ def data_sets(folder: Path) -> tuple[Path, list[Path]] | None:
     elif _is_preprocessed(folder):
         owners = [parent.parent for parent in folder.parents if parent.name == "derivatives"]
         holders = [folder / "sourcedata", folder.parent, *owners]
-        raws = list(filter(_is_raw, owners[:1])) or list(filter(_is_raw, _children(holders)))
+        nearby = [path for path in _children(holders) if _share_a_task(path, folder)]
+        raws = list(filter(_is_raw, owners[:1])) or list(filter(_is_raw, nearby))
         if not raws:
             raise InputError(
                 f"{folder}: holds preprocessed scans, but no events. Put the raw data set, which has them, beside it"
@@ -31,11 +32,13 @@ def data_sets(folder: Path) -> tuple[Path, list[Path]] | None:
         return None
     within = _preprocessed_in([raw / "derivatives"])
     top = raw.parent if folder == raw else folder
-    beside = _preprocessed_in([top, top / "derivatives"])
-    if not within and len(list(filter(_is_raw, _children([top])))) > 1:
-        # Among several data sets, only its name tells whose output a folder is.
+    if within:
+        return raw, within
+    beside = [path for path in _preprocessed_in([top, top / "derivatives"]) if _share_a_task(raw, path)]
+    if any(path != raw and _is_raw(path) and _share_a_task(raw, path) for path in _children([top])):
+        # Among data sets that look alike, only its name tells whose output a folder is.
         beside = [path for path in beside if raw.name in path.relative_to(top).as_posix()]
-    return raw, within or beside
+    return raw, beside
 
 
 def _only(raws: list[Path], folder: Path) -> Path:
@@ -54,6 +57,16 @@ def _children(folders: Iterable[Path]) -> list[Path]:
 
 def _has_run_file(root: Path, pattern: str) -> bool:
     return any(root.glob(f"sub-*/func/{pattern}")) or any(root.glob(f"sub-*/ses-*/func/{pattern}"))
+
+
+def _share_a_task(one: Path, other: Path) -> bool:
+    """Whether one person did a task of one name in both."""
+
+    def tasks(person: Path) -> set[str]:
+        files = [*person.glob("func/*"), *person.glob("ses-*/func/*")]
+        return {part for file in files for part in file.name.split("_") if part.startswith("task-")}
+
+    return any(tasks(person) & tasks(other / person.name) for person in subject_folders(one))
 
 
 def _is_raw(root: Path) -> bool:

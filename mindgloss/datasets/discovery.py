@@ -11,7 +11,7 @@ import pandas as pd
 from mindgloss.core.errors import InputError
 from mindgloss.core.files import downloaded
 from mindgloss.core.schema import validated
-from mindgloss.datasets.betas import USUAL_TRIALS, beta_files, usual_betas
+from mindgloss.datasets.betas import IMAGES, USUAL_MASKS, USUAL_TRIALS, beta_files, usual_betas
 from mindgloss.datasets.bids_choices import Choice, choose_settings
 from mindgloss.datasets.bids_index import subject_folders
 from mindgloss.datasets.bids_roots import data_sets
@@ -49,8 +49,7 @@ def discover(path: Path | str) -> list[Found]:
     if os.path.lexists(folder / "responses.npy"):
         reason = "It is read as a study folder, as it holds responses.npy."
         return [_found(name, Choice({"form": "folder", "path": str(folder)}, [reason]), folder)]
-    has_trials = any(os.path.lexists(folder / table) for table in USUAL_TRIALS)
-    if has_trials and usual_betas(folder):
+    if any(os.path.lexists(folder / table) for table in USUAL_TRIALS):
         return [_found(name, _betas(folder), folder)]
     if roots := data_sets(folder):
         return _people(*roots)
@@ -68,11 +67,29 @@ def key_of(name: str) -> str:
 
 
 def _betas(folder: Path) -> Choice:
-    read: dict[str, Any] = {"form": "betas", "path": str(folder)}
-    parts = beta_files(validated(StudyParams, read, "read"))
+    """The files that are named as betas are, or else the one image that is no mask."""
+    choice = Choice({"form": "betas", "path": str(folder)}, [])
+    images = [path.name for path in sorted(folder.glob("[!.]*")) if path.name.endswith(IMAGES)]
+    masks = [name for name in images if "mask" in name.lower()]
+    if not usual_betas(folder):
+        others = [name for name in images if name not in masks]
+        if len(others) != 1:
+            raise InputError(
+                f"{folder}: holds a table of trials, but neither responses.npy, nor GLMsingle's "
+                "files, nor images with `betas` in their names"
+            )
+        choice.read["betas"] = others[0]
+    parts = beta_files(validated(StudyParams, choice.read, "read"))
     first = parts[0][0].relative_to(folder)
     more = f" and {len(parts) - 1} more like it" if len(parts) > 1 else ""
-    return Choice(read, [f"It is read as single-trial betas, from {first}{more}."])
+    choice.take(f"It is read as single-trial betas, from {first}{more}.")
+    if usual := [name for name in USUAL_MASKS if name in masks]:
+        choice.take(f"The mask is {usual[0]}.")
+    elif len(masks) == 1:
+        choice.take(f"The mask is {masks[0]}.", mask=masks[0])
+    elif not first.name.endswith(IMAGES):
+        choice.take("There will be no maps, as no one mask tells where the voxels lie.")
+    return choice
 
 
 def _people(raw: Path, derived: list[Path]) -> list[Found]:

@@ -2,6 +2,7 @@
 
 import pickle
 import re
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,8 @@ def read_glmsingle(path: Path) -> np.ndarray:
     from scipy.io.matlab import MatReadError
 
     downloaded(path)
-    with blaming(f"{path}: not a whole GLMsingle file", OSError, EOFError, ValueError, MatReadError):
+    faults = (OSError, EOFError, ValueError, IndexError, zlib.error, MatReadError)
+    with blaming(f"{path}: not a whole GLMsingle file", *faults):
         if path.suffix == ".npy":
             betas = _from_npy(path)
         elif h5py.is_hdf5(path):

@@ -81,8 +81,15 @@ class Masker:
         )
 
     def mask(self, path: Path, space: str | None = None) -> np.ndarray:
-        """Where a mask file is above zero."""
-        return inside_mask(self.values(path, space), path)
+        """Where a mask file is above zero, but for dust."""
+        values = self.values(path, space)
+        inside = inside_mask(values, path)
+        if dust := int((values > 0).sum() - inside.sum()):
+            self.remarks.append(
+                f"{dust} faint values of {path.name}, at most {values[~inside].max():.2g}, "
+                "are taken for the dust of interpolation, and lie outside."
+            )
+        return inside
 
     def regions(self) -> dict[str, np.ndarray]:
         """Each region of the settings `regions` and `atlas`. Two hemispheres' files join."""

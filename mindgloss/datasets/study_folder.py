@@ -25,7 +25,7 @@ def read_folder(params: FolderStudy) -> Recording:
         raise InputError(f"{trials_path}: {len(trials)} trials, but responses.npy has {rows} rows")
     voxels, notes = pd.DataFrame({"roi": [""] * columns}), {}
     if mask_path := _find(folder, "mask.nii.gz", "mask.nii"):
-        mask = Mask.load(mask_path)
+        mask = Mask.load(mask_path, columns)
         voxels, notes = mask.voxels({}), mask.grid(params.mni)
         if len(voxels) != columns:
             raise InputError(f"{mask_path}: {len(voxels)} voxels, but responses.npy has {columns} columns")

@@ -46,6 +46,7 @@ class BidsStudy(ImageStudy, Timing):
     raw: Inside = "."  # the data set with the events, where the derivatives lie beside it
     derivatives: Inside | None = "derivatives/fmriprep"  # null reads the runs beside the events
     entities: dict[str, Label | list[Label]] = {}  # chooses among versions, as {space: T1w} does
+    skip_runs: list[str] = []  # by their names, such as ses-1_run-2
     stimulus_column: str | None = None  # by default stim_file, or without that the text
     text_column: str = "text"
     mask: Inside = "cortex"  # cortex, brain, common_brain, all, regions, or a file
