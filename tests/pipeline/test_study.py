@@ -1,23 +1,91 @@
+"""Making, checking and mending studies, and a study of one small recording."""
+
 import hashlib
 import json
 import re
+import shutil
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
+import numpy as np
 import pandas as pd
 import pytest
+from dvc.repo import Repo
 
 from mindgloss.core.errors import InputError
+from mindgloss.core.imports import Code
+from mindgloss.datasets.demo.drawings import drawable_nouns
 from mindgloss.datasets.downloads import DOWNLOADS, Download
 from mindgloss.study.creation import create_study
 from mindgloss.study.inspection import problems
+from mindgloss.study.lock import read_lock, recover
 from mindgloss.study.settings import load_settings
 from stages import common
 from tests.helpers import photo
-from tests.pipeline.tools import ROOT, edit_params, sh
+from tests.pipeline.tools import (
+    ROOT,
+    Refused,
+    commit,
+    edit_params,
+    groups,
+    python_m,
+    replace_in,
+    repro,
+    sh,
+)
 
+BRAIN_ONLY = """
+pictures:
+  mine: {path: data/raw/mine/stimuli}
+own_features:
+  mine: {path: data/raw/features.csv, pictures: mine, backbone: table}
+brain:
+  studies:
+    mine: {pictures: mine, read: {form: folder, path: data/raw/mine}}
+  backbones: [table]
+  decoders:
+    ridge: {kind: ridge, refits: 3}
+"""
+SCRIPT = """
+from library.maths import scale
+
+print(scale(1))
+"""
+LIBRARY = """
+from library.other import OFFSET
+
+def scale(x: float) -> float:
+    "Doubles."
+    if x < 0:
+        raise ValueError("negative")
+    return 2 * x + OFFSET  # why
+
+def unused():
+    return 1
+"""
 LAYERS = [["core"], ["vision", "words"], ["zeroshot", "captioning", "brain"], ["joint", "datasets"]]
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    """A study of one recording of 48 trials, whose params have no other section."""
+    study, rng = tmp_path_factory.mktemp("brain"), np.random.default_rng(0)
+    create_study(study, params=BRAIN_ONLY)
+    (raw := study / "data/raw/mine/stimuli").mkdir(parents=True)
+    ids, features = [f"p{number}.png" for number in range(48)], rng.normal(size=(48, 5))
+    for number, id in enumerate(ids):
+        photo(number, (8, 8)).save(raw / id)
+    np.save(raw.parent / "responses.npy", features @ rng.normal(size=(5, 30)) + rng.normal(size=(48, 30)))
+    pd.DataFrame({"stimulus": ids, "run": np.arange(48) // 8}).to_csv(raw.parent / "trials.tsv", sep="\t", index=False)
+    pd.DataFrame(features).assign(id=ids).to_csv(study / "data/raw/features.csv", index=False)
+    repro(study)
+    return commit(study)
+
+
+@pytest.fixture
+def study(finished, tmp_path):
+    return shutil.copytree(finished, tmp_path / "study")
 
 
 def test_dvc_yaml_is_short_and_names_no_code():
@@ -38,7 +106,8 @@ def test_imports_run_downward():
 def test_each_profile_is_valid_to_mindgloss_and_to_dvc(tmp_path, profile):
     create_study(tmp_path, profile)
     assert load_settings(tmp_path / "params.yaml").generated_data == (profile in ("demo", "tiny"))
-    assert "zeroshot_score@ours" in sh(tmp_path, "dvc", "dag", "--dot").stdout
+    with Repo(str(tmp_path)) as repo:
+        assert "zeroshot_score@ours" in {stage.name for stage in repo.index.graph}
     with pytest.raises(InputError, match="not empty"):
         create_study(tmp_path, profile)
 
@@ -51,6 +120,13 @@ def test_each_profile_is_valid_to_mindgloss_and_to_dvc(tmp_path, profile):
         ({"brain__studies__simulated__read__only": "*.jpg"}, "only: .*regular expression"),
         ({"brain__studies__simulated__read__mask": "../mask.nii"}, "mask: .*inside `path`"),
         ({"naming__model": "lstm"}, "naming.model: `lstm` is not among: ours"),
+        ({"caption__models__nic__epocs": 3}, "epocs: unknown key"),
+        ({"brain__backbones": ["clip$(touch marker)"]}, "brain.backbones.0: .*should match pattern"),
+        (
+            {"own_features": {"mine": {"path": "x", "pictures": "seen", "backbone": "ViT-B/32"}}},
+            "own_features.mine.backbone: .*should match pattern",
+        ),
+        ({"generate__raw": {}}, "would overwrite data/raw"),
         ({"pictures__a; rm": {"path": "x"}}, "should match pattern"),
     ],
 )
@@ -59,6 +135,28 @@ def test_bad_params_are_named(tmp_path, change, message):
     edit_params(tmp_path, **change)
     with pytest.raises(InputError, match=message):
         load_settings(tmp_path / "params.yaml")
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"backbones__small__model": "resnet5"}, "backbones.small: timm has no model"),
+        (
+            {"zeroshot__models__ours": {"kind": "dem", "encoder": "gru", "backbone": "small", "vectors": "glosses"}},
+            "zeroshot.models.ours: .*no plugins/gru.py",
+        ),
+        (
+            {"caption__models__nic": {"kind": "nick", "dataset": "scenes", "backbone": "small"}},
+            "caption.models.nic: .*no plugins/nick.py",
+        ),
+        ({"encode": {"pictures": False}}, "encode.backbones: DVC needs this list"),
+    ],
+)
+def test_check_names_a_wrong_network_or_plugin(tmp_path, change, message):
+    create_study(tmp_path, "tiny")
+    edit_params(tmp_path, **change)
+    [problem] = problems(tmp_path)
+    assert re.search(message, problem)
 
 
 def test_check_gives_each_missing_files_source_size_and_terms(tmp_path):
@@ -107,14 +205,100 @@ def test_work_is_resumed_only_with_the_same_settings_and_inputs(tmp_path, monkey
 
 def test_commands_that_work_anywhere(tmp_path):
     (tmp_path / "results.json").write_text('{"1": "A dog runs on grass.", "2": "a cat"}')
-    assert (
-        json.loads(sh(tmp_path, "mindgloss", "score-captions", "results.json", "results.json").stdout)["rouge_l"] == 1
-    )
+    scores = sh(tmp_path, "mindgloss", "score-captions", "results.json", "results.json").stdout
+    assert json.loads(scores)["rouge_l"] == 1
     photo().save(tmp_path / "a.jpg")
-    command = ["mindgloss", "features", ".", "--backbone", "resnet50", "--out", "out.parquet"]
-    sh(tmp_path, *command)
+    features = partial(python_m, tmp_path, "mindgloss", "features", ".", "--backbone", "resnet50", "--out")
+    features("out.parquet")
+    pd.DataFrame({"id": [1]}).to_parquet(tmp_path / "mine.parquet")
+    for name in ("a.jpg", "mine.parquet"):
+        before = (tmp_path / name).read_bytes()
+        with pytest.raises(Refused, match="choose another --out"):
+            features(name)
+        assert (tmp_path / name).read_bytes() == before
     (tmp_path / "b.jpg").touch()
-    assert sh(tmp_path, *command, fails=True).stderr.splitlines()[-1] == "error: b.jpg: the file is empty"
+    with pytest.raises(Refused, match="error: b.jpg: the file is empty"):
+        features("out.parquet")
     table = pd.read_parquet(tmp_path / "out.parquet")
     assert table["id"].tolist() == ["a.jpg"] and len(table["feature"][0]) == 2048
-    assert "not inside a study" in sh(tmp_path, "mindgloss", "caption", "a.jpg", fails=True).stderr
+    with pytest.raises(Refused, match="not inside a study"):
+        python_m(tmp_path, "mindgloss", "summary")
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "matters"),
+    [
+        ("maths", "# why", "# because", False),
+        ("maths", "Doubles.", "Twice as much.", False),
+        ("maths", "negative", "below zero", False),
+        ("maths", "x: float", "x: int", False),
+        ("maths", "return 1", "return 2", False),
+        ("maths", "2 * x", "3 * x", True),
+        ("maths", "x < 0", "x < 1", True),
+        ("maths", "def unused", "scale = abs\ndef unused", True),
+        ("other", "0.5", "0.0", True),
+        ("other", "OFFSET", "import random\nrandom.seed(1)\nOFFSET", True),
+    ],
+)
+def test_a_fingerprint_changes_with_what_a_script_computes(tmp_path, file, old, new, matters):
+    def fingerprint():
+        code = Code({"library": tmp_path})
+        return code.fingerprint(code.reached(["library.script"]))
+
+    for name, text in {"script": SCRIPT, "maths": LIBRARY, "other": "OFFSET = 0.5"}.items():
+        (tmp_path / f"{name}.py").write_text(text)
+    before = fingerprint()
+    replace_in(tmp_path / f"{file}.py", old, new)
+    assert (fingerprint() != before) == matters
+
+
+def test_a_study_of_a_recording_alone_runs_nothing_else(finished):
+    ran = {"check", "wordnet", "index", "own_features", "responses", "design", "decode", "report"}
+    assert groups(read_lock(finished)) == ran and problems(finished) == []
+    assert json.loads((finished / "metrics/decode/mine/table/ridge.json").read_text())["pairwise"] > 0.9
+
+
+def test_a_picture_whose_name_holds_partial_is_watched(study):
+    for seed in (100, 101):
+        photo(seed).save(study / "data/raw/mine/stimuli/face.partial.png")
+        assert repro(study, "index") == {"index@mine"}
+
+
+def test_captions_behind_a_linked_folder_are_refused(study, tmp_path):
+    (tmp_path / "annotations").mkdir()
+    (study / "data/raw/coco").mkdir()
+    (study / "data/raw/coco/annotations").symlink_to(tmp_path / "annotations")
+    references = {"mine": {"path": "data/raw/coco", "file": "annotations/captions.json"}}
+    edit_params(study, brain_caption={"references": references, "decoders": []})
+    with pytest.raises(Refused, match="behind the linked folders annotations"):
+        repro(study, "references")
+
+
+def test_files_that_were_not_fetched_stop_nothing_and_are_watched_once_they_are(study):
+    (study / "data/raw/mine/sub-02").mkdir()
+    (link := study / "data/raw/mine/sub-02/T1w [1].nii.gz").symlink_to("../../annex")
+    assert problems(study) == [] and repro(study) == set()
+    link.resolve().write_text("fetched")
+    assert problems(study) == [] and repro(study) == {"responses@mine"}
+
+
+def test_recover_mends_a_cut_lock_and_leaves_a_conflicted_one(study):
+    whole, lock = read_lock(study), study / "dvc.lock"
+    text = lock.read_text()
+    lock.write_text(conflicted := f"<<<<<<< HEAD\n{text}=======\n{text}>>>>>>> other\n")
+    with pytest.raises(InputError, match="merge conflict"):
+        recover(study)
+    assert lock.read_text() == conflicted
+    lock.write_text(text[: text.index("md5:", len(text) // 2) + 2])
+    (study / ".dvc/tmp/rwlock").write_text('{"read')
+    assert len(recover(study)) == 2 and read_lock(study) == whole and repro(study) == set()
+
+
+def test_there_are_drawings_for_all_the_demos_classes(lexicon):
+    demo = load_settings(ROOT / "params.yaml").generate["demo"]
+    assert len(drawable_nouns(lexicon.dictionary)) >= demo.seen_classes + demo.unseen_classes
+
+
+def test_the_committed_metrics_are_marked_as_generated():
+    files = list(ROOT.glob("metrics/**/*.json"))
+    assert files and all(json.loads(file.read_text())["generated_data"] for file in files)
