@@ -364,6 +364,25 @@ stages:
 
   text_maps: {<<: *maps, matrix: *texts}
 
+  text_naming:
+    matrix: {study: "${texts.naming}", decoder: "${naming.decoders}"}
+    cmd: >-
+      python -m stages.text_naming ${item.decoder} ${item.study} data/words
+      data/responses/${item.study} data/designs/${item.study}
+      data/models/naming/${item.study}/${item.decoder} data/results/naming/${item.study}/${item.decoder}.parquet
+      metrics/naming/${item.study}/${item.decoder}.json
+    params: ["brain.decoders.${item.decoder}", "texts.naming.${item.study}"]
+    deps:
+      - data/stamps/text_naming/${item.decoder}
+      - data/words
+      - data/responses/${item.study}
+      - data/designs/${item.study}
+    outs:
+      - data/models/naming/${item.study}/${item.decoder}
+      - data/results/naming/${item.study}/${item.decoder}.parquet
+    metrics:
+      - metrics/naming/${item.study}/${item.decoder}.json: {cache: false}
+
   # ---- The report
 
   report:

@@ -68,6 +68,10 @@ brain:
       pictures: objects
       read: {form: folder, path: data/raw/fmri/object2vec}
       split: {method: runs}
+    object2vec_person2: # saw the same pictures
+      pictures: objects
+      read: {form: folder, path: data/raw/fmri/object2vec_person2}
+      split: {method: runs}
   backbones: [resnet50, vgg16]
   default: ours
   decoders:
@@ -79,6 +83,17 @@ brain:
     shuffled: {kind: ridge, shuffle: true, by_region: false}
     mean: {kind: mean, refits: 0, by_region: false}
 
+# BOLD5000's pictures are not among the sample data, so their captions and names stand for them.
+texts:
+  recordings:
+    bold5000_parcels:
+      read: {form: folder, path: data/raw/fmri/bold5000_parcels}
+      split: {method: runs}
+  encoders:
+    mpnet: {model: sentence-transformers/all-mpnet-base-v2}
+  naming:
+    bold5000_parcels: mpnet
+
 encode:
   backbones: [resnet50, vgg16]
   pictures: true
@@ -87,12 +102,13 @@ encode:
 # These stimuli have no captions.
 brain_caption: {references: {}, decoders: [], captioner: ours, backbone: resnet50}
 
-naming: {studies: [object2vec], decoders: [ours, ridge, shuffled], model: ours, backbone: resnet50, vectors: wikipedia}
+naming: {studies: [object2vec, object2vec_person2], decoders: [ours, ridge, shuffled], model: ours, backbone: resnet50, vectors: wikipedia}
 
 report:
   title: mindgloss on the sample data
   data: >-
     Photographs from ImageNet (Russakovsky et al. 2015), THINGS (Hebart et al. 2019) and Flickr8k (Hodosh et al. 2013);
-    Wikipedia (CC BY-SA); fMRI from Bonner and Epstein 2021, whose stimuli's wnids are model-labelled.
+    Wikipedia (CC BY-SA); fMRI from Bonner and Epstein 2021, whose stimuli's wnids are model-labelled,
+    and from BOLD5000 (Chang et al. 2019), with captions from COCO (Lin et al. 2014).
   examples: 6
   seed: 0

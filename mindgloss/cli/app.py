@@ -183,13 +183,15 @@ def caption(source: Src, model: Model = None, skip_bad: SkipBad = False, as_json
 @app.command()
 def decode(
     responses: Annotated[Path, Argument(help="A .npy file of trials x voxels, or a folder in data/responses.")],
-    study: Annotated[str, Option(metavar="NAME", help="The study whose decoder to use.")],
+    study: Annotated[
+        str | None, Option(metavar="NAME", help="The recording whose decoder to use, if there are several.")
+    ] = None,
     among: Among = None,
     top: Top = 5,
     model: Model = None,
     as_json: Json = False,
 ) -> None:
-    """Write captions and nouns for each new trial."""
+    """Write captions and nouns for each new trial, or rank the stimuli."""
     from mindgloss.cli.printing import note_generated, print_results
     from mindgloss.core.sheets import read_list
     from mindgloss.study.models import Study

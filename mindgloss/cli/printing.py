@@ -28,6 +28,8 @@ def print_results(results: Iterable[dict[str, Any]], as_json: bool) -> None:
         print(_printable(result["id"]) if "id" in result else f"trial {result['trial']}")
         for caption in result.get("captions", []):
             print(f"  {_printable(caption)}")
+        for stimulus in result.get("stimuli", []):
+            print(_printable(f"  {stimulus['score']:7.3f}  {stimulus['name']}"))
         for noun in result.get("top") or result.get("nouns", []):
             print(
                 _printable(f"  {noun['score']:7.3f}  {noun['name']} ({noun['wnid'] or 'yours'}): {noun['definition']}")

@@ -36,8 +36,17 @@ class Results:
         groups = table["pictures"] if "pictures" in table else ([id] for id in table["id"])
         shown = table.assign(jpeg=[next((previews[id] for id in ids if id in previews), None) for ids in groups])
         shown = shown[shown["jpeg"].notna()]
-        drawn = shown.sample(min(len(shown), self.settings.report.examples), random_state=self.settings.report.seed)
-        return [row | {"preview": data_uri(row["jpeg"], "jpeg")} for row in drawn.to_dict("records")]
+        return [row | {"preview": data_uri(row["jpeg"], "jpeg")} for row in self._drawn(shown)]
+
+    def _text_examples(self, table: pd.DataFrame, texts: str) -> list[dict[str, Any]]:
+        """Some of the rows, each with the `text` of its stimulus."""
+        text_of = read_table(self.indexes / texts / "index.parquet").set_index("id")["text"]
+        return [row | {"text": text_of[row["stimulus"]]} for row in self._drawn(table)]
+
+    def _drawn(self, table: pd.DataFrame) -> list[dict[str, Any]]:
+        report = self.settings.report
+        drawn = table.sample(min(len(table), report.examples), random_state=report.seed)
+        return drawn.to_dict("records")
 
     def recognised(self) -> list[dict[str, Any]]:
         s = self.settings.zeroshot
@@ -55,7 +64,7 @@ class Results:
         s = self.settings
         parts = {
             "brain_caption": (s.brain_caption.references, s.brain_caption.decoders),
-            "naming": (s.naming.studies, s.naming.decoders),
+            "naming": (s.named(), s.naming.decoders),
         }
         for study, params in s.brain.studies.items():
             tables = [
@@ -70,7 +79,8 @@ class Results:
             ]
             if tables:
                 joined = tables[0].set_index("trial").combine_first(tables[-1].set_index("trial")).astype(object)
-                yield study, self._examples(joined.where(joined.notna(), None), params.pictures)
+                examples = self._text_examples if study in s.texts.recordings else self._examples
+                yield study, examples(joined.where(joined.notna(), None), params.pictures)
 
     def maps(self) -> Iterator[tuple[str, str]]:
         for study, backbone in self.settings.encoded():

@@ -165,7 +165,7 @@ def _brain_caption(s: Settings, folder: Path) -> Iterator[Scores]:
 
 
 def _naming(s: Settings, folder: Path) -> Iterator[Scores]:
-    for study in s.naming.studies:
+    for study in s.named():
         columns = [*RANK_KEYS.values(), "Pairwise, shuffled", "p", "Pairwise, zero-shot nouns", "Their trials"]
         table = Scores("words", f"Brain to word, {study}", columns)
         _identification(table, s, {name: folder / f"naming/{study}/{name}.json" for name in s.naming.decoders}, False)

@@ -116,22 +116,28 @@ class Study:
     def decode(
         self,
         responses: np.ndarray | str | PathLike[str],
-        study: str,
+        study: str | None = None,
         among: Iterable[str] | None = None,
         top: int = 5,
         model: str | None = None,
     ) -> list[Result]:
-        """Captions and nouns for each row of (trials, voxels), prepared as the study's own responses were."""
+        """Captions and nouns for each row of (trials, voxels), prepared as the study's own responses were.
+
+        `study` names the recording, if there are several. Where neither is made, its `stimuli` are
+        ranked instead, or the pictures or texts in `among`.
+        """
         from mindgloss.brain.decoder import BrainDecoder
         from mindgloss.brain.recording import Recording, aligned, as_trained, read_matrix
-        from mindgloss.captioning.models import Captioner
         from mindgloss.joint.naming import Namer
+        from mindgloss.study.stimulus_ranking import StimulusRanking
 
         s = self.settings
-        _chosen(study, "", s.brain.studies, "study")
+        if study is None and len(s.brain.studies) > 1:
+            raise InputError(f"name the recording with --study: {listed(s.brain.studies)}")
+        study = _chosen(study, next(iter(s.brain.studies), ""), s.brain.studies, "study")
         name = _chosen(model, s.brain.default, s.brain.decoders, "decoder")
         self._require_current(
-            *(self.models / "decode" / study / backbone / name for backbone in s.brain.backbones),
+            *(self.models / "decode" / study / backbone / name for backbone in s.backbones_of(study)),
             *(self.models / "caption" / each for each in s.caption.models if each == s.brain_caption.captioner),
             self.models / "naming" / study / name,
             *([Path(responses).resolve()] if isinstance(responses, str | PathLike) else []),
@@ -143,7 +149,11 @@ class Study:
         else:
             rows = read_matrix(downloaded(Path(responses)))
         parts: dict[str, list[Any]] = {}
-        if s.brain_caption.captioner in s.caption.models and s.brain_caption.backbone in s.brain.backbones:
+        is_text = study in s.texts.recordings
+        has_captioner = s.brain_caption.captioner in s.caption.models
+        if has_captioner and s.brain_caption.backbone in s.brain.backbones and not is_text:
+            from mindgloss.captioning.models import Captioner
+
             folder = self.models / "decode" / study / s.brain_caption.backbone / name / "decoder"
             header, captioner = (
                 model_header(folder),
@@ -160,10 +170,13 @@ class Study:
             prepared = as_trained(rows, header)
             _, nouns, prototypes = self._candidates(s.naming.model, among, ())
             parts["nouns"] = _ranked(Namer.load(folder).scores(prepared, prototypes), nouns, top)
-        if not parts:
-            raise InputError(
-                f"params.yaml gives {study} and {name} neither a captioner in `brain_caption` nor `naming`"
-            )
+        if study in s.texts.naming and name in s.naming.decoders:
+            folder = self.models / "naming" / study / name
+            prepared = as_trained(rows, model_header(folder / "decoder"))
+            nouns, prototypes = self._text_candidates(s.texts.naming[study], among)
+            parts["nouns"] = _ranked(Namer.load(folder).scores(prepared, prototypes), nouns, top)
+        if not parts or (is_text and among is None):
+            parts["stimuli"] = StimulusRanking(self.root, s, study).rank(rows, name, among, top)
         return [{"trial": n, **{key: values[n] for key, values in parts.items()}} for n in range(len(rows))]
 
     def _require_current(self, *folders: Path) -> None:
@@ -177,6 +190,17 @@ class Study:
             backbone = backbone_of(origin)
         for table in feature_tables(path, backbone, skip_bad):
             yield table["id"].to_pylist(), matrix(table["feature"])
+
+    def _text_candidates(self, encoder: str, among: Iterable[str] | None) -> tuple[list[Noun], np.ndarray]:
+        """The nouns in `among`, or else the familiar ones, with their vectors by a text encoder."""
+        from mindgloss.joint.text_model import TextModel
+        from mindgloss.study.stimulus_ranking import text_encoder
+
+        lexicon = Lexicon(self.root / "data/words/wordnet.parquet")
+        dictionary = lexicon.dictionary
+        nouns = chosen_nouns(among, (), dictionary) or dictionary.lookup(familiar_nouns(dictionary))
+        model = TextModel.of(text_encoder(self.root, self.settings, encoder))
+        return nouns, model.prototypes(nouns, lexicon)[0]
 
     def _candidates(
         self, name: str, among: Iterable[str] | None, define: Iterable[str]

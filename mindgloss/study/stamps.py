@@ -30,6 +30,7 @@ ENTRIES = {
     "responses": "brain.studies",
     "decode": "brain.decoders",
     "naming": "brain.decoders",
+    "text_naming": "brain.decoders",
 }
 # The section of the one model that a stage applies, and the key that names it.
 APPLIED = {

@@ -63,6 +63,13 @@ class TextEncoder:
             rows = embed(distinct.tolist(), str(self.params.model), self.cache)
         return rows[row_of].astype(np.float32)
 
+    def embed_known(self, texts: Sequence[str]) -> np.ndarray:
+        """Like `embed`, but a text with no known word is refused."""
+        rows = self.embed(texts)
+        if unknown := [text for text, row in zip(texts, rows, strict=True) if not row.any()]:
+            raise InputError(f"{self.origin()['name']} know no word of {listed(unknown)}")
+        return rows
+
     def features(self, texts: Sequence[str]) -> np.ndarray:
         """Like `embed`, but a text with no known word gets the mean of the others.
 
