@@ -1,6 +1,6 @@
 """How often the statistics err on simulated studies. usage: [studies] [decoder kind] [design ...]
 
-For each design: studies of pure noise, and as many with a planted signal, weak and strong in turn.
+For each design: studies of pure noise, and half as many with a planted signal, weak and strong in turn.
 The true score of a planted signal is its mean over those studies.
 """
 
@@ -56,11 +56,11 @@ def on_signal(plan, studies, kind):
 def main(studies="200", kind="encoder", *designs):
     rows = {}
     for name in designs or PLANS:
-        rows[name] = on_noise(PLANS[name], int(studies), kind) | on_signal(PLANS[name], int(studies), kind)
+        rows[name] = on_noise(PLANS[name], int(studies), kind) | on_signal(PLANS[name], int(studies) // 2, kind)
         print(name, {key: round(float(value), 3) for key, value in rows[name].items()}, file=sys.stderr, flush=True)
     table = pd.DataFrame(rows).T
     table.loc["all"] = table.mean()
-    print(f"Simulated: {studies} noise studies and {studies} with a signal for each design")
+    print(f"Simulated: {studies} noise studies and half as many with a signal for each design")
     print(table.round(3).to_string())
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from benchmarks.simulated import autocorrelated
 from mindgloss import VoxelEncoder
 from mindgloss.core.ranking import for_correlation
 from mindgloss.core.scaling import zscored
@@ -17,6 +18,8 @@ KINDS = {
     "a space for each voxel": ([50] * 4, 0.3, "by voxel"),
     "all spaces together": ([50] * 4, 0.3, "all"),
     "one space, in a tenth of the voxels": ([50] * 4, 0.0, "sparse"),
+    "similar layers, shared tuning and noise": ([200] * 8, 0.8, "shared"),
+    "slow noise, and a slow idle space": ([50] * 4, 0.0, "slow"),
 }
 
 
@@ -29,10 +32,15 @@ def simulated(widths, overlap, drive, trials, signal, seed):
     for width in widths:
         mixed = overlap**0.5 * common[:, :width] + (1 - overlap) ** 0.5 * rng.standard_normal((rows, width))
         spaces.append(mixed / np.arange(1, width + 1) ** 0.5 @ rng.standard_normal((width, width)))
+    noise = rng.standard_normal((rows, VOXELS))
+    if drive == "slow":
+        noise, spaces[1] = autocorrelated(rng, 0.6, noise.shape), autocorrelated(rng, 0.9, spaces[1].shape)
     regions = np.arange(VOXELS) % len(widths)
     alone = np.eye(len(widths))
     shares = {
         "first": alone[np.zeros(VOXELS, int)],
+        "shared": alone[np.zeros(VOXELS, int)],
+        "slow": alone[np.zeros(VOXELS, int)],
         "sparse": alone[0] * (np.arange(VOXELS) < VOXELS // 10)[:, None],
         "by region": alone[regions],
         "by voxel": alone[rng.integers(len(widths), size=VOXELS)],
@@ -42,7 +50,11 @@ def simulated(widths, overlap, drive, trials, signal, seed):
         zscored(space @ rng.standard_normal((space.shape[1], VOXELS))) * share**0.5
         for space, share in zip(spaces, shares.T, strict=True)
     )
-    return spaces, signal * driven + rng.standard_normal((rows, VOXELS)), regions
+    if drive == "shared":  # a few patterns carry most of each
+        patterns = rng.standard_normal((2, 20, VOXELS)) / np.arange(1, 21)[:, None]
+        driven = zscored(driven[:, :20] @ patterns[0])
+        noise = (noise + zscored(rng.standard_normal((rows, 20)) @ patterns[1])) / 2**0.5
+    return spaces, signal * driven + noise, regions
 
 
 def held_out_r(spaces, responses, regions):
@@ -62,7 +74,7 @@ def main():
             spaces, responses, regions = simulated(*kind, trials, signal, seed=trials)
             best = max(held_out_r([space], responses, regions) for space in spaces)
             gains.append(f"{held_out_r(spaces, responses, regions) - best:+.3f} (of {best:.2f})")
-        print(f"{name:38}", *gains, flush=True)
+        print(f"{name:40}", *gains, flush=True)
 
 
 if __name__ == "__main__":

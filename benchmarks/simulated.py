@@ -34,7 +34,7 @@ PLANS = {
 SPLITS = {"auto": {"folds": 4}, "one fold": {"cross_validate": False}, "paper": {"method": "paper"}}
 
 
-def _autocorrelated(rng, memory, shape):
+def autocorrelated(rng, memory, shape):
     """A stationary AR(1) process of unit variance along the first axis."""
     warm_up = 30
     innovations = rng.standard_normal((warm_up + shape[0], *shape[1:])) * (1 - memory**2) ** 0.5
@@ -52,7 +52,7 @@ def _stimuli(plan, rng):
     if plan.order == "by run":
         return shown, centres[shown // plan.trials] + 0.5 * own
     if plan.order == "drifting":
-        return shown, _autocorrelated(rng, 0.9, (count, WIDTH))
+        return shown, autocorrelated(rng, 0.9, (count, WIDTH))
     if plan.order == "repeated":
         return rng.permutation(shown // 2), own
     if plan.order == "every run":
@@ -65,7 +65,7 @@ def recording(plan, seed, signal=0.0):
     rng = np.random.default_rng(seed)
     stimuli, features = _stimuli(plan, rng)
     runs = np.arange(plan.runs).repeat(plan.trials)
-    sources = np.vstack([_autocorrelated(rng, plan.memory, (plan.trials, VOXELS + 3)) for _ in range(plan.runs)])
+    sources = np.vstack([autocorrelated(rng, plan.memory, (plan.trials, VOXELS + 3)) for _ in range(plan.runs)])
     # A third of the noise comes from three sources that all voxels share.
     shared = sources[:, VOXELS:] @ rng.standard_normal((3, VOXELS)) / 3**0.5
     noise = (2 / 3) ** 0.5 * sources[:, :VOXELS] + (1 / 3) ** 0.5 * shared

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from mindgloss.brain.decoders.params import DecoderParams
-from mindgloss.brain.design import Design
+from mindgloss.brain.design_files import load_design
 from mindgloss.brain.recording import Recording
 from mindgloss.core.features import read_features
 from mindgloss.core.tables import write_table
@@ -30,12 +30,12 @@ def main(
     encoding = setting(TextEncoderParams, "texts", "encoders", space)
     model = TextModel.of(TextEncoder(encoding, words / "vectors", CACHE))
     lexicon, recording = Lexicon(words / "wordnet.parquet"), Recording.load(responses)
-    design = Design.load(recording, trials)
+    design = load_design(recording, trials)
     shown = read_features(trials / "features" / f"{space}.parquet", design.trials["stimulus"])
     with resumable([params, space], responses, trials) as work:
-        scores, table, namer = evaluate(model, lexicon, design, shown, params, work)
+        scores, table, null, namer = evaluate(model, lexicon, design, shown, params, work)
         namer.save(out, **recording.columns())
-        write_table(table, results)
+        write_table(table, results, null=null.tolist())
         write_metrics(scores, metrics, recording.notes["simulated"])
 
 

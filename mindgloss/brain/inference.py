@@ -42,12 +42,13 @@ def estimate(
 ) -> dict[str, Any]:
     """An entry of `details`: the mean of each trial's `values`, with its 95% interval.
 
-    null: the same mean in each null order. Its spread around `chance`, or around its own mean,
-        carries the dependence of trials in time and of folds on each other.
+    null: the same mean in each null order. Its spread carries the dependence of trials in time
+        and of folds on each other.
     clusters: labels of the trials, such as their stimuli and their runs. With a real signal these
         differ in difficulty, which the null cannot show.
 
-    The interval spans those of both sources. `is_share` says that the score lies in 0 to 1.
+    The interval spans those of both sources. `is_share` says that the score lies in 0 to 1, and a
+    `chance` of 0 that it is a correlation.
     """
     value = float(np.mean(values))
     entry: dict[str, Any] = {"measure": measure, "value": value, "low": None, "high": None}
@@ -56,17 +57,27 @@ def estimate(
     entry["shuffled"] = float(null.mean()) if len(null) else None
     if len(null) < ENOUGH_REFITS:
         return entry
-    variance = np.var(null, ddof=1) if chance is None else np.mean((null - chance) ** 2)
-    margin = float(student.ppf(0.975, len(null)) * np.sqrt(variance))
-    low, high = value - margin, value + margin
-    if is_share and chance is not None and 0 < chance < 1:
-        low, high = wilson(value, margin**2 / (chance * (1 - chance)))
+    low, high = _from_null(value, null, chance, is_share)
     for labels in clusters:
         margin = clustered_margin(values, labels)
         low, high = min(low, value - margin), max(high, value + margin)
     if is_share:
         low, high = max(low, 0.0), min(high, 1.0)
     return entry | {"low": low, "high": high}
+
+
+def _from_null(value: float, null: np.ndarray, chance: float | None, is_share: bool) -> tuple[float, float]:
+    """The interval that the null's spread gives. A score varies less as it nears its limit."""
+    quantile = student.ppf(0.975, len(null))
+    if is_share and chance is not None and 0 < chance < 1:
+        variance = float(np.mean((null - chance) ** 2))
+        return wilson(value, float(quantile) ** 2 * variance / (chance * (1 - chance)))
+    margin = float(quantile * np.std(null, ddof=1) * np.sqrt(1 + 1 / len(null)))
+    if chance != 0:
+        return value - margin, value + margin
+    # Held-out r is biased below zero where there is little signal, so the truth may lie higher.
+    bias, room = float(null.mean()), 1 - value**2
+    return value - (margin + max(bias, 0)) * room, value + (margin - min(bias, 0)) * room
 
 
 def wilson(share: float, k: float) -> tuple[float, float]:

@@ -43,6 +43,17 @@ def to_numpy(values: Array) -> np.ndarray:
     return values if isinstance(values, np.ndarray) else values.cpu().numpy()
 
 
+def eigh(matrix: Array) -> tuple[Array, Array]:
+    """A symmetric matrix's eigenvalues, smallest first, and eigenvectors, in its own precision."""
+    if not isinstance(matrix, np.ndarray):
+        return library_of(str(matrix.device)).linalg.eigh(matrix)
+    if matrix.dtype == np.float64:
+        return np.linalg.eigh(matrix)
+    from scipy import linalg  # NumPy would work in float64, at twice the time
+
+    return linalg.eigh(matrix, driver="evd", check_finite=False)
+
+
 def best_device(x: np.ndarray, targets: int) -> str | None:
     """CUDA where there is a card and the problem repays loading PyTorch; None means NumPy."""
     if x.size * targets < WORTH_A_GPU:

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mindgloss.core.arrays import batches, library_of, on_device, to_numpy
+from mindgloss.core.arrays import batches, eigh, on_device, to_numpy
 
 FLOAT64_UP_TO = 2048  # the size of an eigenproblem for which float64 costs nothing
 UNEVEN = 1e4  # the ratio of two columns' variances from which a Gram matrix loses the smaller
@@ -44,7 +44,7 @@ class Decomposition:
         else:
             centred = on_device(x - self.mean, device, exact)
             gram = centred.T @ centred
-        variances, vectors = library_of(device).linalg.eigh(gram)
+        variances, vectors = eigh(gram)
         # Components at the level of rounding error are not data.
         floor = max(4 * np.finfo(exact).eps, 16 * np.finfo(self.dtype).eps ** 2, 1e-13)
         keep = variances > variances[-1] * float(floor)

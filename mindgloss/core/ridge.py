@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from mindgloss.core.arrays import Array, batches, library_of, on_device, to_numpy
 from mindgloss.core.decomposition import Decomposition, has_uneven_columns
-from mindgloss.core.held_out import corrections
+from mindgloss.core.held_out import Correction, corrections
 
 
 @dataclass(frozen=True)
@@ -49,16 +50,20 @@ class RidgeSolver:
         self.shrinkage = self.alphas[:, None] / (self.x.variances + self.alphas[:, None])
         self.null_dimensions = len(x) - 1 - len(self.x.variances)  # that no penalty can fit
         labels = np.zeros(len(x)) if groups is None else groups
-        _, member, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+        _, member, self._sizes = np.unique(labels, return_inverse=True, return_counts=True)
         self._order = np.argsort(member, kind="stable")  # each group's rows lie together
         u = self.x.u if (np.diff(member) >= 0).all() else self.x.u[self._order]
         self._u, self._shrinkage = on_device(u, device), on_device(self.shrinkage, device)
-        self._corrections = corrections(u, self.shrinkage, sizes, device) if len(sizes) > 1 else []
 
-    @property
-    def degrees_of_freedom(self) -> np.ndarray:
-        """How many dimensions each penalty fits, in effect: (alphas,)."""
-        return (1 - self.shrinkage).sum(1)
+    @cached_property
+    def _corrections(self) -> list[Correction]:
+        if len(self._sizes) < 2:
+            return []
+        return corrections(to_numpy(self._u), self.shrinkage, self._sizes, self.device)
+
+    def components(self, y: np.ndarray) -> np.ndarray:
+        """u' y for targets that are centred: (rank, targets)."""
+        return to_numpy(self._u.T @ on_device(y[self._order], self.device, self.x.dtype))
 
     def _project(self, y: np.ndarray) -> tuple[Array, Array]:
         """The centred y as its components u' y, and as what lies outside them."""
@@ -112,8 +117,7 @@ class RidgeSolver:
         weights = np.empty((len(self.x.variances), y.shape[1]), self.x.dtype)
         for batch in batches(y.shape[1]):
             mean = y[:, batch].mean(0, dtype=np.float64).astype(self.x.dtype)
-            centred = on_device(y[self._order, batch] - mean, self.device, self.x.dtype)
-            weights[:, batch] = to_numpy(self._u.T @ centred)
+            weights[:, batch] = self.components(y[:, batch] - mean)
             weights[:, batch] /= self.x.variances[:, None] + alphas[batch]
         return weights
 

@@ -60,7 +60,7 @@ def plan_study(paths: Sequence[Path], pictures: Path | None = None) -> Plan:
     homes = {name: _link_recording(plan, found) for name, found in named.items()}
     for name, found in named.items():
         entry: dict[str, Any] = {"read": found.read | {"path": homes[name]}}
-        entry |= _split(found, plan.reasons[name])
+        plan.reasons[name].append(_split_reason(found))
         if found.texts and not (pictures and _shows(found, pictures)):
             text_index(found.trials, name)  # refuses a stimulus with two texts
             plan.of_texts[name] = entry
@@ -126,16 +126,12 @@ def _borrowed(found: Found, given: Path | None, beside: list[Path], reasons: lis
     return fitting[0]
 
 
-def _split(found: Found, reasons: list[str]) -> dict[str, Any]:
-    """The recording's `split`, if the default one leaves nothing to train on."""
+def _split_reason(found: Found) -> str:
     try:
         method, folds = make_folds(found.trials, SplitParams())
     except InputError as fault:
-        if (found.trials["split"] != "").any():  # the user's own split is not overruled
-            raise InputError(f"{found.name}: {fault}") from None
-        make_folds(found.trials, SplitParams(method="pictures"))
-        reasons.append("Its runs show the same stimuli, so stimuli are held out rather than runs.")
-        return {"split": {"method": "pictures"}}
+        raise InputError(f"{found.name}: {fault}") from None
     count = "1 fold" if len(folds) == 1 else f"{len(folds)} folds"
-    reasons.append(f"The default split holds trials out by {method}, in {count}.")
-    return {}
+    if method == "crossed":
+        return f"Most stimuli come back in other runs, so runs and stimuli are both held out, in {count}."
+    return f"The default split holds trials out by {method}, in {count}."

@@ -114,4 +114,4 @@ def test_pictures_that_cannot_be_found_are_asked_for(tmp_path):
 def test_stimuli_are_held_out_where_every_run_shows_them_all(tmp_path):
     trials = {"stimulus": NAMES * 3, "run": np.arange(36) // 12}
     plan = plan_study([recording(tmp_path / "mine", pictures=True, **trials)])
-    assert plan.of_pictures["mine"]["split"] == {"method": "pictures"}
+    assert any("runs and stimuli are both held out" in reason for reason in plan.reasons["mine"])

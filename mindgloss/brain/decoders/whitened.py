@@ -2,15 +2,16 @@
 
 1. A plain encoding model tells each voxel's signal from its noise, on held-out runs.
 2. The best voxels are weighted by their signal, and the noise that they share is whitened.
-3. Ridge maps them to the features, whose strongest axes are damped.
-4. With `kind: encoder`, the inner folds also identify through the encoding model. If that does
-   better, the full encoding model identifies, and step 3 only serves captions and nouns.
+3. Ridge maps them to the features, whose strongest axes are damped. Few or similar stimuli leave
+   signal among the noise, so plain ridge on the same voxels is taken where inner folds prefer it.
+4. With `kind: encoder`, the inner folds also identify through the plain encoding model. Unless that
+   is clearly worse, the full one identifies, and step 3 only serves captions and nouns.
 """
 
 import numpy as np
 
 from mindgloss.brain.decoders.layers import Layers, on_raw
-from mindgloss.brain.decoders.linear import RidgePath, Trial, best_setting, standardised
+from mindgloss.brain.decoders.linear import NO_DAMPING, RidgePath, Trial, best_setting, standardised
 from mindgloss.brain.decoders.params import WhitenedParams
 from mindgloss.brain.decoders.training import InnerFold, Part, Training
 from mindgloss.brain.encoders.noise import Identifier, best_voxels, fit_whitening
@@ -46,7 +47,15 @@ class SignalAndNoise:
         self.noise = encoder.residuals(self.responses, self.penalty)
         signal = explained((self.noise**2).mean(0), self.responses)
         self.whitening = fit_whitening(self.noise, signal.clip(LEAST_SIGNAL))
-        self.path = RidgePath(Decomposition(self.whitening(self.responses)), part)
+        self._part = part
+
+    def whitened_path(self) -> RidgePath:
+        """Ridge from the weighted and whitened voxels."""
+        return RidgePath(Decomposition(self.whitening(self.responses)), self._part)
+
+    def plain_path(self) -> RidgePath:
+        """Ridge from the same voxels as they are."""
+        return RidgePath(Decomposition(self.responses), self._part)
 
     def loss_through_encoder(self, held_out: np.ndarray, fold: InnerFold) -> float:
         """The inner fold's loss if its trials are compared with the encoder's predictions."""
@@ -55,14 +64,23 @@ class SignalAndNoise:
         return float(fold.loss(fit_whitening(self.noise).similarity(measured, fold.encoder_rows @ weights)))
 
 
-def fair_loss(trials: list[Trial]) -> float:
-    """Step 3's loss, with each inner fold at the setting that the other folds choose.
+def fair_losses(trials: list[Trial]) -> np.ndarray:
+    """Step 3's loss on each inner fold, at the setting that the other folds choose: (folds,).
 
     At the setting that all choose, the best of many would be compared with an encoder that had one try.
     """
+    if not trials:
+        return np.zeros(0)
     losses = np.array([trial.loss.ravel() for trial in trials])
     others = losses.sum(0) - losses if len(losses) > 1 else losses
-    return float(losses[np.arange(len(losses)), others.argmin(1)].sum())
+    return losses[np.arange(len(losses)), others.argmin(1)]
+
+
+def is_clearly_worse(losses: np.ndarray, rival: np.ndarray) -> bool:
+    """Whether `losses` exceed the `rival`'s by more than a standard error over the inner folds."""
+    excess = losses - rival
+    error = excess.std(ddof=1) / len(excess) ** 0.5 if len(excess) > 1 else 0.0
+    return bool(excess.mean() > error)
 
 
 def fit_whitened(
@@ -70,20 +88,26 @@ def fit_whitened(
 ) -> tuple[Layers, Identifier | None]:
     """The map to features, and the encoder that identifies if there is one. pools: (voxels,)."""
     y, scaler = standardised(responses, training.runs)
-    trials, encoder_loss = [], 0.0
+    whitened, plain, by_encoder = [], [], []
     for fold in training.inner_folds:
         inner = SignalAndNoise(y, fold, params.voxels)
         held_out = y[fold.held_out][:, inner.columns]
-        trials.append(inner.path.tried(inner.whitening(held_out), fold, DAMPINGS))
+        whitened.append(inner.whitened_path().tried(inner.whitening(held_out), fold, DAMPINGS))
+        plain.append(inner.plain_path().tried(held_out, fold, NO_DAMPING))
         if params.kind == "encoder":
-            encoder_loss += inner.loss_through_encoder(held_out, fold)
+            by_encoder.append(inner.loss_through_encoder(held_out, fold))
 
     whole = SignalAndNoise(y, training.whole, params.voxels)
     columns, whitening = whole.columns, whole.whitening
-    weighting = Scaler(scaler.mean[columns], scaler.scale[columns] * whitening.scale)
-    first = on_raw(whitening.damped(whole.path.inputs.basis.T).T, 0.0, weighting)
-    layers = Layers(columns, [first, *whole.path.layers(best_setting(trials, DAMPINGS), training.mean)])
-    if params.kind != "encoder" or not trials or encoder_loss > fair_loss(trials):
+    mean, scale = scaler.mean[columns], scaler.scale[columns]
+    if fair_losses(plain).sum() < fair_losses(whitened).sum():
+        path, trials, dampings = whole.plain_path(), plain, NO_DAMPING
+        first = on_raw(path.inputs.basis, 0.0, Scaler(mean, scale))
+    else:
+        path, trials, dampings = whole.whitened_path(), whitened, DAMPINGS
+        first = on_raw(whitening.damped(path.inputs.basis.T).T, 0.0, Scaler(mean, scale * whitening.scale))
+    layers = Layers(columns, [first, *path.layers(best_setting(trials, dampings), training.mean)])
+    if not by_encoder or is_clearly_worse(np.array(by_encoder), fair_losses(trials)):
         return layers, None
     encoder = training.banded.fit(responses[:, columns], pools[columns])
     return layers, Identifier.of(training.banded, encoder, responses, columns)

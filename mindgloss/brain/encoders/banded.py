@@ -12,8 +12,9 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from mindgloss.brain.arguments import Spaces
+from mindgloss.brain.encoders.evidence import MEMORIES, log_determinant, log_evidence, without_memory
 from mindgloss.brain.encoders.inputs import Space, fit_space, weighted
-from mindgloss.brain.encoders.pooling import posterior
+from mindgloss.brain.encoders.pooling import posterior, redundancy
 from mindgloss.brain.runs import inner_groups, remove_run_means
 from mindgloss.core.arrays import batches, best_device, evenly_spaced, on_device, to_numpy
 from mindgloss.core.ridge import RidgeSolver
@@ -21,6 +22,7 @@ from mindgloss.core.scaling import Scaler
 from mindgloss.core.stored import Arrays
 
 MOST_SPACES_FOR_PAIRS = 5
+FAVOUR_EQUAL_WEIGHTS = 3  # they are hard to beat where spaces are alike and trials are few
 
 
 def candidate_weights(spaces: int, among: Sequence[int]) -> np.ndarray:
@@ -110,12 +112,12 @@ class BandedRidge:
         self._spaces = {False: [fit_space(values, runs, False) for values in features.values()]}
         if any(values.min() >= 0 for values in features.values()):
             self._spaces[True] = [fit_space(values, runs, True) for values in features.values()]
-        self._solvers: dict[tuple[bool, tuple[float, ...]], RidgeSolver] = {}
+        self._solvers: dict[tuple[bool, tuple[float, ...], float], RidgeSolver] = {}
 
-    def _solver(self, root: bool, weights: np.ndarray) -> RidgeSolver:
-        key = root, tuple(weights)
+    def _solver(self, root: bool, weights: np.ndarray, memory: float = 0.0) -> RidgeSolver:
+        key = root, tuple(weights), memory
         if key not in self._solvers:
-            x = weighted(self._spaces[root], weights)
+            x = without_memory(weighted(self._spaces[root], weights), self.runs, memory)
             self._solvers[key] = RidgeSolver(x, self.alphas, self.groups, best_device(x, self._voxels))
             self._solvers[key].x.forget_rows()
         return self._solvers[key]
@@ -123,19 +125,26 @@ class BandedRidge:
     def fit(self, responses: np.ndarray, pools: np.ndarray, among: Sequence[int] | None = None) -> BandedFit:
         """Fit (trials, voxels) responses from all spaces, or from those numbered `among`.
 
-        Held-out runs choose, in turn: square roots or none, each voxel's weights, and its penalty.
+        1. The evidence of all voxels together chooses square roots or none, and the noise's memory.
+        2. Each voxel takes the candidate that is nearest to its posterior mean weights.
+        3. Held-out runs choose its penalty.
         """
         count = len(self._spaces[False])
         candidates = candidate_weights(count, range(count) if among is None else among)
-        root = self._roots_help(responses, candidates[0])
-        solvers = [self._solver(root, weights) for weights in candidates]
-        chosen = self._choose_weights(responses, pools, solvers, candidates)
+        root, memory = self._choose_form(responses, candidates[0])
+        redundant = redundancy(responses, pools, self.runs)
+        chosen = np.zeros(responses.shape[1], int)
+        if len(candidates) > 1:
+            evidence = self._evidence(responses, root, candidates, memory)
+            probabilities = posterior(evidence, pools, redundant, FAVOUR_EQUAL_WEIGHTS)
+            chosen = cdist(probabilities @ candidates, candidates).argmin(1)
+        solvers = {number: self._solver(root, candidates[number]) for number in np.unique(chosen)}
 
         errors = np.empty((len(self.alphas), len(chosen)), np.float32)
         variance = np.empty(len(chosen), np.float32)
         for solver, voxels, y in self._by_candidate(responses, solvers, chosen):
             errors[:, voxels], variance[voxels] = solver.errors(y), y.var(0)
-        penalty = self._choose_penalty(errors, pools)
+        penalty = self._choose_penalty(errors, pools, redundant)
 
         dual = np.empty(responses.shape[::-1], np.float32)
         for solver, voxels, y in self._by_candidate(responses, solvers, chosen):
@@ -149,7 +158,7 @@ class BandedRidge:
     def noise(self, fit: BandedFit, responses: np.ndarray) -> np.ndarray:
         """What `fit` leaves unexplained in held-out training runs: (trials, voxels)."""
         root = any(space.rooted for space in fit.spaces)
-        solvers = [self._solver(root, weights) for weights in fit.candidates]
+        solvers = {number: self._solver(root, fit.candidates[number]) for number in np.unique(fit.chosen)}
         penalty = np.searchsorted(self.alphas, fit.alphas)
         noise = np.empty(responses.shape, np.float32)
         for solver, voxels, y in self._by_candidate(responses, solvers, fit.chosen):
@@ -160,46 +169,42 @@ class BandedRidge:
         return remove_run_means(np.array(responses[:, voxels], order="C"), self.runs)
 
     def _by_candidate(
-        self, responses: np.ndarray, solvers: list[RidgeSolver], chosen: np.ndarray
+        self, responses: np.ndarray, solvers: dict[int, RidgeSolver], chosen: np.ndarray
     ) -> Iterator[tuple[RidgeSolver, np.ndarray, np.ndarray]]:
         """Batches of voxels that share their weights: the solver, the voxels and their responses."""
-        for candidate in np.unique(chosen):
+        for candidate, solver in solvers.items():
             voxels = np.flatnonzero(chosen == candidate)
             for batch in batches(len(voxels)):
-                yield solvers[candidate], voxels[batch], self._centred(responses, voxels[batch])
+                yield solver, voxels[batch], self._centred(responses, voxels[batch])
 
-    def _roots_help(self, responses: np.ndarray, weights: np.ndarray) -> bool:
-        if True not in self._spaces:
-            return False
-        y = self._centred(evenly_spaced(responses, at_most=1024), slice(None))
-        plain, rooted = (self._solver(root, weights).errors(y).min(0) for root in (False, True))
-        return bool(np.log(rooted + 1e-30).sum() < np.log(plain + 1e-30).sum())
+    def _evidence(self, responses: np.ndarray, root: bool, candidates: np.ndarray, memory: float) -> np.ndarray:
+        """The log evidence of each of the `candidates` weights: (voxels, candidates)."""
+        solvers = [self._solver(root, weights, memory) for weights in candidates]
+        dimensions = len(self.runs) - len(np.unique(self.runs))
+        evidence = np.empty((responses.shape[1], len(candidates)))
+        for batch in batches(len(evidence)):
+            y = without_memory(self._centred(responses, batch), self.runs, memory)
+            evidence[batch] = np.column_stack([log_evidence(solver, y, dimensions) for solver in solvers])
+        return evidence + log_determinant(self.runs, memory)
 
-    def _choose_penalty(self, errors: np.ndarray, pools: np.ndarray) -> np.ndarray:
+    def _choose_form(self, responses: np.ndarray, weights: np.ndarray) -> tuple[bool, float]:
+        """Whether square roots help, and the noise's memory, by the evidence of all voxels together."""
+        sample = evenly_spaced(responses, at_most=512)
+
+        def evidence(root: bool, memory: float) -> float:
+            return float(self._evidence(sample, root, weights[None], memory).sum())
+
+        by_root = {root: evidence(root, 0.0) for root in self._spaces}
+        root = max(by_root, key=by_root.__getitem__)
+        memory, best = 0.0, by_root[root]
+        for longer in MEMORIES[1:] if np.count_nonzero(weights) > 1 else []:
+            if (found := evidence(root, longer)) <= best:
+                break
+            memory, best = longer, found
+        return root, memory
+
+    def _choose_penalty(self, errors: np.ndarray, pools: np.ndarray, redundant: np.ndarray) -> np.ndarray:
         """The posterior mean on the logarithmic grid, which is steadier than the least error."""
-        steps = posterior(errors, len(self.runs), pools) @ np.arange(len(errors))
-        return np.rint(steps).astype(int)
-
-    def _choose_weights(
-        self, responses: np.ndarray, pools: np.ndarray, solvers: list[RidgeSolver], candidates: np.ndarray
-    ) -> np.ndarray:
-        """The candidate nearest to each voxel's posterior mean weights.
-
-        To compare candidates, each gets the penalty at which it is as flexible as equal weights
-        are at their best.
-        """
-        voxels = responses.shape[1]
-        if len(candidates) == 1:
-            return np.zeros(voxels, int)
-        by_penalty = np.hstack([solvers[0].errors(self._centred(responses, b)) for b in batches(voxels)])
-        penalty = self._choose_penalty(by_penalty, pools)
-        freedom = np.log([solver.degrees_of_freedom + 1e-12 for solver in solvers])  # (candidates, alphas)
-        errors = np.empty((len(candidates), voxels), np.float32)
-        for step in np.unique(penalty):
-            matched = np.abs(freedom - freedom[0, step]).argmin(1)
-            sharing = np.flatnonzero(penalty == step)
-            for batch in batches(len(sharing)):
-                y = self._centred(responses, sharing[batch])
-                errors[:, sharing[batch]] = [s.errors(y, [m])[0] for s, m in zip(solvers, matched, strict=True)]
-        wanted = posterior(errors, len(self.runs), pools) @ candidates
-        return cdist(wanted, candidates).argmin(1)
+        # A Gaussian likelihood, at half weight because a trial's held-out error depends on the others.
+        log_likelihood = -len(self.runs) / 4 * np.log(np.maximum(errors.T, 1e-30), dtype=np.float64)
+        return np.rint(posterior(log_likelihood, pools, redundant) @ np.arange(len(errors))).astype(int)

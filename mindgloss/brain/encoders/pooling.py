@@ -4,11 +4,16 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, eye_array
 from scipy.spatial import KDTree
+from scipy.special import softmax
+
+from mindgloss.brain.runs import remove_run_means, rows_of_each
+from mindgloss.core.arrays import evenly_spaced
+from mindgloss.core.ranking import unit
 
 PATCH = 4  # voxels along each side of a neighbourhood
 PRIOR_VOXELS = 10  # a pool's prior leans on that of all voxels as if on this many more of its own
 ROUNDS = 10  # of expectation maximisation
-TEMPER = 0.5  # held-out errors of one trial depend on the others, so each counts as half
+DOUBT = 0.01  # the share of the first prior that is spread over all settings
 
 
 def pools_of(regions: np.ndarray, places: np.ndarray | None) -> np.ndarray:
@@ -19,22 +24,46 @@ def pools_of(regions: np.ndarray, places: np.ndarray | None) -> np.ndarray:
     return pd.factorize(np.where(regions != "", regions, patch.astype(object)))[0]
 
 
-def posterior(errors: np.ndarray, trials: int, pools: np.ndarray) -> np.ndarray:
+def redundancy(responses: np.ndarray, pools: np.ndarray, runs: np.ndarray) -> np.ndarray:
+    """For each voxel, how many voxels of its pool tell as much as one independent one: (voxels,).
+
+    It is 1 + (size - 1) * their mean squared correlation, beyond what chance gives.
+    """
+    dimensions = max(len(runs) - len(np.unique(runs)), 2)
+    found = np.ones(len(pools))
+    for members in rows_of_each(pools):
+        sample = evenly_spaced(members[None], at_most=64)[0]
+        if len(sample) > 1:
+            y = unit(remove_run_means(responses[:, sample], runs).T)
+            squared = ((y @ y.T)[np.triu_indices(len(sample), 1)] ** 2).mean()
+            found[members] += (len(members) - 1) * max(squared - 1 / dimensions, 0)
+    return found
+
+
+def posterior(
+    log_likelihood: np.ndarray, pools: np.ndarray, redundant: np.ndarray, favour_first: float = 0.0
+) -> np.ndarray:
     """How probable it is that each setting is the best for each voxel: (voxels, settings).
 
-    errors: (settings, voxels), held-out mean squared errors over this many `trials`.
+    log_likelihood: (voxels, settings). pools, redundant: (voxels,).
+    favour_first: the first setting counts as if this many independent voxels had chosen it.
 
-    The likelihood is Gaussian, error ** (-trials / 2). The prior of each pool is learned from its
-    voxels (empirical Bayes), so it is sharp where they agree and flat where they do not.
+    The prior of each pool is learned from its voxels (empirical Bayes). It starts from the setting
+    that suits the whole pool, and a voxel leaves that only as far as its own data call for it.
     """
-    log_errors = np.log(np.maximum(errors.T, 1e-30), dtype=np.float64)
-    likelihood = np.exp(-TEMPER * trials / 2 * (log_errors - log_errors.min(1, keepdims=True)))
-    members = csr_array((np.ones(len(pools)), (pools, np.arange(len(pools)))))
-    found = likelihood / likelihood.sum(1, keepdims=True)
+    members = csr_array((1 / redundant, (pools, np.arange(len(pools)))))
+    in_common = members @ log_likelihood
+    in_common += PRIOR_VOXELS * in_common.sum(0) / max(members.sum(), PRIOR_VOXELS)
+    in_common[:, 0] += np.log1p(favour_first)
+    prior = softmax(in_common, axis=1) + DOUBT / log_likelihood.shape[1]
+    likelihood = softmax(log_likelihood, axis=1)
     for _ in range(ROUNDS):
-        prior = members @ found + PRIOR_VOXELS * found.mean(0)
         found = likelihood * prior[pools]
         found /= found.sum(1, keepdims=True)
+        votes = members @ found
+        overall = votes.sum(0)
+        overall[0] += favour_first
+        prior = votes + PRIOR_VOXELS * overall / overall.sum()
     return found
 
 
