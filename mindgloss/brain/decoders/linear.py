@@ -18,11 +18,11 @@ LEAST_GAIN = 0.1
 
 
 class Trial(NamedTuple):
-    """How each setting did on one inner fold. Each is (penalties, dampings)."""
+    """How each setting did on one inner fold."""
 
-    loss: np.ndarray
-    along: np.ndarray  # the summed product of decoded and true features
-    energy: np.ndarray  # the summed square of the decoded ones
+    loss: np.ndarray  # (penalties, dampings, held-out trials)
+    along: np.ndarray  # (penalties, dampings), the summed product of decoded and true features
+    energy: np.ndarray  # the same shape, the summed square of the decoded ones
 
 
 class Setting(NamedTuple):
@@ -74,7 +74,7 @@ def best_setting(trials: list[Trial], dampings: np.ndarray) -> Setting:
     """The setting with the least loss over the inner folds; among equals, the closest fit."""
     if not trials:  # too few rows to hold any out
         return Setting(1.0, np.inf, 1.0)
-    loss, along, energy = np.sum(trials, axis=0)
+    loss, along, energy = np.sum([(trial.loss.sum(-1), trial.along, trial.energy) for trial in trials], axis=0)
     gain = np.divide(along, energy, out=np.ones_like(along), where=energy > 0).clip(LEAST_GAIN)
     best = np.lexsort((-(gain * along).ravel(), loss.ravel()))[0]
     penalty, damping = np.unravel_index(best, loss.shape)

@@ -86,13 +86,13 @@ class InnerFold(Part):
         return (inputs[self.held_out] - inputs[self.rows].mean(0)) @ self.encoder.x.basis
 
     def loss(self, scores: np.ndarray) -> np.ndarray:
-        """The one criterion of all linear decoders: the summed log rank of each trial's stimulus.
+        """The one criterion of all linear decoders: the log rank of each trial's stimulus.
 
-        scores: (..., held-out trials, the same as candidates). Gives (...).
+        scores: (..., held-out trials, the same as candidates). Gives (..., held-out trials).
         """
         own = np.diagonal(scores, axis1=-2, axis2=-1)[..., None]
         ahead = ((scores > own) + 0.5 * (scores == own)) * self._is_rival
-        return np.log1p(ahead.sum(-1)).sum(-1)
+        return np.log1p(ahead.sum(-1))
 
 
 class Training:

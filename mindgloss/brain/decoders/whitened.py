@@ -57,30 +57,30 @@ class SignalAndNoise:
         """Ridge from the same voxels as they are."""
         return RidgePath(Decomposition(self.responses), self._part)
 
-    def loss_through_encoder(self, held_out: np.ndarray, fold: InnerFold) -> float:
-        """The inner fold's loss if its trials are compared with the encoder's predictions."""
+    def loss_through_encoder(self, held_out: np.ndarray, fold: InnerFold) -> np.ndarray:
+        """Each held-out trial's loss if it is compared with the encoder's predictions."""
         weights = fold.encoder.weights(self.responses, fold.encoder.alphas[self.penalty])
         measured = held_out - self.responses.mean(0)
-        return float(fold.loss(fit_whitening(self.noise).similarity(measured, fold.encoder_rows @ weights)))
+        return fold.loss(fit_whitening(self.noise).similarity(measured, fold.encoder_rows @ weights))
 
 
 def fair_losses(trials: list[Trial]) -> np.ndarray:
-    """Step 3's loss on each inner fold, at the setting that the other folds choose: (folds,).
+    """Step 3's loss on each held-out trial, at the setting that the other inner folds choose.
 
     At the setting that all choose, the best of many would be compared with an encoder that had one try.
     """
     if not trials:
         return np.zeros(0)
-    losses = np.array([trial.loss.ravel() for trial in trials])
+    losses = np.array([trial.loss.sum(-1).ravel() for trial in trials])
     others = losses.sum(0) - losses if len(losses) > 1 else losses
-    return losses[np.arange(len(losses)), others.argmin(1)]
+    pairs = zip(trials, others.argmin(1), strict=True)
+    return np.concatenate([trial.loss.reshape(losses.shape[1], -1)[best] for trial, best in pairs])
 
 
 def is_clearly_worse(losses: np.ndarray, rival: np.ndarray) -> bool:
-    """Whether `losses` exceed the `rival`'s by more than a standard error over the inner folds."""
+    """Whether `losses` exceed the `rival`'s by more than two standard errors."""
     excess = losses - rival
-    error = excess.std(ddof=1) / len(excess) ** 0.5 if len(excess) > 1 else 0.0
-    return bool(excess.mean() > error)
+    return bool(excess.mean() > 2 * excess.std() / len(excess) ** 0.5)
 
 
 def fit_whitened(
@@ -107,7 +107,7 @@ def fit_whitened(
         path, trials, dampings = whole.whitened_path(), whitened, DAMPINGS
         first = on_raw(whitening.damped(path.inputs.basis.T).T, 0.0, Scaler(mean, scale * whitening.scale))
     layers = Layers(columns, [first, *path.layers(best_setting(trials, dampings), training.mean)])
-    if not by_encoder or is_clearly_worse(np.array(by_encoder), fair_losses(trials)):
+    if not by_encoder or is_clearly_worse(np.concatenate(by_encoder), fair_losses(trials)):
         return layers, None
     encoder = training.banded.fit(responses[:, columns], pools[columns])
     return layers, Identifier.of(training.banded, encoder, responses, columns)
