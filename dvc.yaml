@@ -9,7 +9,7 @@ vars:
   - words: {corpora: {}, word2vec: {}, pretrained: {}}
   - zeroshot: {models: {}}
   - caption: {datasets: {}, models: {}}
-  - brain: {studies: {}, decoders: {}}
+  - brain: {studies: {}, decoders: {}, groups: {}}
   - brain_caption: {references: {}}
   - texts: {recordings: {}, encoders: {}, naming: {}}
 
@@ -239,8 +239,8 @@ stages:
     cmd: >-
       python -m stages.encode data/responses/${item.study} data/designs/${item.study}
       data/designs/${item.study}/features/${item.backbone}.parquet
-      data/voxels/${item.study}/${item.backbone}.parquet metrics/encode/${item.study}/${item.backbone}.json
-      data/models/encode/${item.study}/${item.backbone}
+      data/voxels/${item.study}/${item.backbone}.parquet data/results/encode/${item.study}/${item.backbone}.parquet
+      metrics/encode/${item.study}/${item.backbone}.json data/models/encode/${item.study}/${item.backbone}
     deps:
       - data/stamps/encode
       - data/responses/${item.study}
@@ -249,6 +249,7 @@ stages:
       - data/designs/${item.study}/features/${item.backbone}.parquet
     outs:
       - data/voxels/${item.study}/${item.backbone}.parquet
+      - data/results/encode/${item.study}/${item.backbone}.parquet
       - data/models/encode/${item.study}/${item.backbone}
     metrics:
       - metrics/encode/${item.study}/${item.backbone}.json: {cache: false}
@@ -260,6 +261,25 @@ stages:
       data/voxels/${item.study}/${item.backbone}.parquet data/results/maps/${item.study}/${item.backbone}
     deps: [data/stamps/maps, "data/responses/${item.study}", "data/voxels/${item.study}/${item.backbone}.parquet"]
     outs: ["data/results/maps/${item.study}/${item.backbone}"]
+
+  similarity: &similarity
+    matrix: {study: "${brain.studies}", backbone: "${encode.backbones}"}
+    cmd: >-
+      python -m stages.similarity data/responses/${item.study} data/designs/${item.study}
+      data/designs/${item.study}/features/${item.backbone}.parquet
+      data/results/similarity/${item.study}/${item.backbone}.parquet
+      data/results/distances/${item.study}/${item.backbone}.parquet
+      metrics/similarity/${item.study}/${item.backbone}.json
+    deps:
+      - data/stamps/similarity
+      - data/responses/${item.study}
+      - data/designs/${item.study}/stimuli.parquet
+      - data/designs/${item.study}/features/${item.backbone}.parquet
+    outs:
+      - data/results/similarity/${item.study}/${item.backbone}.parquet
+      - data/results/distances/${item.study}/${item.backbone}.parquet
+    metrics:
+      - metrics/similarity/${item.study}/${item.backbone}.json: {cache: false}
 
   # ---- From the brain to words
 
@@ -364,6 +384,8 @@ stages:
 
   text_maps: {<<: *maps, matrix: *texts}
 
+  text_similarity: {<<: *similarity, matrix: *texts}
+
   text_naming:
     matrix: {study: "${texts.naming}", decoder: "${naming.decoders}"}
     cmd: >-
@@ -383,12 +405,22 @@ stages:
     metrics:
       - metrics/naming/${item.study}/${item.decoder}.json: {cache: false}
 
-  # ---- The report
+  # ---- Groups, and the report
+
+  group:
+    foreach: ${brain.groups}
+    do:
+      cmd: python -m stages.group ${key} data/groups/${key} metrics/group/${key}
+      params: ["brain.groups.${key}"]
+      deps: [data/stamps/group, data/results, data/responses, data/designs]
+      outs: ["data/groups/${key}"]
+      metrics:
+        - metrics/group/${key}: {cache: false}
 
   report:
     cmd:
       - python -m stages.current metrics data/results
-      - python -m stages.report metrics data/results data/index data/words/wordnet.parquet data/report/index.html
+      - python -m stages.report data/report
     params: [{params.yaml: null}]
     deps: [data/stamps/report, metrics, data/results, data/index, data/words/wordnet.parquet]
-    outs: [data/report/index.html]
+    outs: [data/report]

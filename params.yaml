@@ -14,6 +14,7 @@ generate:
     trials_a_run: 28
     voxel_mm: 8
     noise: 0.8
+    people: 3
 
 # Each set is a picture, a folder, a tar or a zip. A picture's label is the name of its folder.
 pictures:
@@ -115,7 +116,15 @@ brain:
         delay: 6.0 # seconds
         simulated: true
       split: {method: runs, folds: 5}
-  backbones: [resnet50, vgg16]
+    simulated2:
+      pictures: stimuli
+      read: {form: bids, path: data/demo/bids, subject: "02", task: scenes, mask: brain, regions: masks/*.nii.gz, simulated: true}
+    simulated3:
+      pictures: stimuli
+      read: {form: bids, path: data/demo/bids, subject: "03", task: scenes, mask: brain, regions: masks/*.nii.gz, simulated: true}
+  groups:
+    all: [simulated, simulated2, simulated3]
+  backbones: [resnet50, vgg16] # `resnet50+vgg16` would take the layers of both together
   default: ours
   decoders: # `refits` are fits under the null, for the control, the p-value and the intervals
     ours: {kind: encoder, voxels: 200, refits: 19}
@@ -145,6 +154,7 @@ naming:
 
 report:
   title: The mindgloss demo
-  data: Drawings by OpenMoji (CC BY-SA 4.0), generated captions, WordNet's glosses and simulated fMRI.
+  credits: # each shows while the study reads data under its path
+    data/demo: Drawings by OpenMoji (CC BY-SA 4.0), generated captions, WordNet's glosses and simulated fMRI.
   examples: 6
   seed: 0

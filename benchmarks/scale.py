@@ -52,6 +52,7 @@ def captioner(folder, steps=50):
 
 def decoder(folder, **settings):
     from mindgloss.brain.decoders.base import Training
+
     from mindgloss.brain.decoders.params import DecoderParams
     from mindgloss.brain.decoding import DECODERS
     from mindgloss.core.schema import validated

@@ -14,6 +14,7 @@ _PUBLIC = {
     "embed_texts": "mindgloss.words.sentences",
     "evaluate_decoder": "mindgloss.brain.evaluation",
     "evaluate_encoder": "mindgloss.brain.evaluation",
+    "evaluate_similarity": "mindgloss.brain.evaluation",
     "extract_features": "mindgloss.vision.features",
     "score_captions": "mindgloss.datasets.caption_scores",
 }

@@ -84,6 +84,8 @@ brain:
       pictures: bold5000
       read: {form: bids, path: data/raw/ds001499, subject: CSI4, task: 5000scenes, entities: {space: T1w}, mask: cortex, regions: derivatives/spm/sub-CSI4/*mask-*.nii.gz, response: shift, delay: 6.0}
       split: {method: runs} # `paper` replicates the paper's split; `repeated` tests on the 113
+  groups:
+    all: [CSI1, CSI2, CSI3, CSI4]
   backbones: [vgg16, resnet152]
   default: ours
   decoders:
@@ -114,6 +116,10 @@ naming: {studies: [CSI1, CSI2, CSI3, CSI4], decoders: [ours, ridge, shuffled], m
 
 report:
   title: mindgloss at the papers' size
-  data: ILSVRC2012 and 2010 (Russakovsky et al. 2015), Wikipedia, COCO 2014 (Lin et al. 2014) and BOLD5000 (Chang et al. 2019).
+  credits: # each shows while the study reads data under its path
+    data/raw/ilsvrc: Photographs from ILSVRC2012 and 2010 (Russakovsky et al. 2015).
+    data/raw/enwiki-latest-pages-articles.xml.bz2: Text from Wikipedia (CC BY-SA).
+    data/raw/coco: Photographs and captions from COCO 2014 (Lin et al. 2014).
+    data/raw/BOLD5000_Stimuli.zip: fMRI and stimuli from BOLD5000 (Chang et al. 2019).
   examples: 9
   seed: 0

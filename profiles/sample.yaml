@@ -72,7 +72,9 @@ brain:
       pictures: objects
       read: {form: folder, path: data/raw/fmri/object2vec_person2}
       split: {method: runs}
-  backbones: [resnet50, vgg16]
+  groups:
+    all: [object2vec, object2vec_person2]
+  backbones: [resnet50, vgg16, resnet50+vgg16]
   default: ours
   decoders:
     ours: {kind: encoder}
@@ -95,7 +97,7 @@ texts:
     bold5000_parcels: mpnet
 
 encode:
-  backbones: [resnet50, vgg16]
+  backbones: [resnet50, vgg16, resnet50+vgg16]
   pictures: true
   settings: {penalties: 15, permutations: 19, fdr: 0.05}
 
@@ -106,9 +108,12 @@ naming: {studies: [object2vec, object2vec_person2], decoders: [ours, ridge, shuf
 
 report:
   title: mindgloss on the sample data
-  data: >-
-    Photographs from ImageNet (Russakovsky et al. 2015), THINGS (Hebart et al. 2019) and Flickr8k (Hodosh et al. 2013);
-    Wikipedia (CC BY-SA); fMRI from Bonner and Epstein 2021, whose stimuli's wnids are model-labelled,
-    and from BOLD5000 (Chang et al. 2019), with captions from COCO (Lin et al. 2014).
+  credits: # each shows while the study reads data under its path
+    data/raw/imagenet/seen.tar: Photographs from ImageNet (Russakovsky et al. 2015).
+    data/raw/imagenet/unseen.tar: Photographs from THINGS (Hebart et al. 2019).
+    data/raw/flickr8k: Photographs and captions from Flickr8k (Hodosh et al. 2013).
+    data/raw/text: Text from Wikipedia (CC BY-SA).
+    data/raw/fmri/object2vec: fMRI and stimuli from Bonner and Epstein 2021, with model-labelled wnids.
+    data/raw/fmri/bold5000_parcels: fMRI from BOLD5000 (Chang et al. 2019), with captions from COCO (Lin et al. 2014).
   examples: 6
   seed: 0

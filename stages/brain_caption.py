@@ -26,8 +26,10 @@ def main(
     design = load_design(recording, trials)
     human = {stimulus: list(captions) for stimulus, captions in read_table(references).itertuples(index=False)}
     true_features = read_features(features, design.trials["stimulus"])
-    scores, table = evaluate(Captioner.load(captioner), Predictions.load(predictions), design, true_features, human)
-    write_table(table, results)
+    scores, table, null = evaluate(
+        Captioner.load(captioner), Predictions.load(predictions), design, true_features, human
+    )
+    write_table(table, results, null=null.tolist())
     write_metrics(scores, metrics, recording.notes["simulated"])
 
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import reduce
 from operator import getitem
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import typer
 
@@ -17,6 +17,9 @@ from mindgloss.core.schema import read_params, validated
 from mindgloss.study.pin import require_pin
 from mindgloss.study.stamps import ENTRIES, Stamps
 from mindgloss.study.watching import WITHOUT_RAW_DATA, people_read, watch
+
+if TYPE_CHECKING:
+    from mindgloss.study.settings import Settings
 
 PARAMS = Path("params.yaml")
 CACHE = Path(".cache")  # outside DVC's outputs, which it deletes before a stage runs
@@ -37,10 +40,8 @@ def setting(schema: Any, *keys: str) -> Any:
     try:
         value = reduce(getitem, keys, params)
     except KeyError:
-        from mindgloss.study.settings import load_settings
-
         with blaming(f"{PARAMS}: has no {'.'.join(keys)}", KeyError):
-            value = reduce(getitem, keys, load_settings(PARAMS).model_dump())
+            value = reduce(getitem, keys, whole_settings().model_dump())
     found = validated(schema, value, ".".join(keys))
     if isinstance(getattr(found, "path", None), Path):  # raw data, which may have changed since `check`
         if not found.path.exists() and not found.path.is_symlink():
@@ -49,11 +50,11 @@ def setting(schema: Any, *keys: str) -> Any:
     return found
 
 
-def backbones_of(recording: str) -> list[str]:
-    """The feature spaces that a recording is decoded into."""
+def whole_settings() -> "Settings":
+    """All of params.yaml, for the few stages that span several sections."""
     from mindgloss.study.settings import load_settings
 
-    return load_settings(PARAMS).backbones_of(recording)
+    return load_settings(PARAMS)
 
 
 def write_metrics(metrics: dict[str, Any], path: Path, simulated: bool = False) -> None:

@@ -7,14 +7,14 @@ from mindgloss.brain.recording import Recording
 from mindgloss.brain.splits import SplitParams
 from mindgloss.core.files import atomic
 from mindgloss.core.tables import read_table
-from stages.common import backbones_of, run, setting
+from stages.common import run, setting, whole_settings
 
 
 def main(name: str, responses: Path, index: Path, features: Path, out: Path) -> None:
     split = setting(SplitParams, "brain", "studies", name, "split")
-    tables = [features / f"{backbone}.parquet" for backbone in backbones_of(name)]
+    backbones = whole_settings().backbones_of(name)
     with atomic(out) as draft:
-        write_design(Recording.load(responses), split, read_table(index), tables, draft)
+        write_design(Recording.load(responses), split, read_table(index), features, backbones, draft)
 
 
 if __name__ == "__main__":

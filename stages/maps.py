@@ -10,7 +10,7 @@ from stages.common import run, setting
 
 
 def main(responses: Path, scores: Path, out: Path) -> None:
-    voxels = read_table(scores)
+    voxels = read_table(scores).drop(columns="null")
     with atomic(out) as draft:
         write_table(voxels, draft / "voxels.parquet")
         write_maps(voxels, Recording.load(responses), draft, setting(bool, "encode", "pictures"))

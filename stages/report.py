@@ -1,18 +1,15 @@
-"""Write the report: one page that needs no other file."""
+"""Write the report."""
 
 from pathlib import Path
 
 from mindgloss.core.files import atomic
-from mindgloss.report.page import render
-from mindgloss.report.results import Results
-from mindgloss.study.settings import load_settings
-from stages.common import PARAMS, run
+from mindgloss.report.page import write_report
+from stages.common import run
 
 
-def main(metrics: Path, results: Path, indexes: Path, wordnet: Path, out: Path) -> None:
-    page = render(Results(load_settings(PARAMS), metrics, results, indexes, wordnet), PARAMS.read_text("utf-8"))
+def main(out: Path) -> None:
     with atomic(out) as draft:
-        draft.write_text(page, "utf-8", newline="\n")
+        write_report(Path(), draft)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 from sklearn.utils.validation import check_array
 
 from mindgloss.brain.splits import run_numbers
@@ -58,7 +59,7 @@ def as_matrix(values: Any, argument: str, allow_vector: bool = False, least: int
 
 def as_spaces(features: Any, argument: str = "features", allow_vector: bool = True, least: int = 1) -> Spaces:
     """One array, or a dict of them, as feature spaces with the same number of rows."""
-    if not isinstance(features, Mapping):
+    if issparse(features) or not isinstance(features, Mapping):  # one kind of sparse matrix is a dict
         return {ONLY_SPACE: as_matrix(features, argument, allow_vector, least)}
     if not features:
         raise InputError(f"{argument}: is an empty dict")
@@ -67,6 +68,12 @@ def as_spaces(features: Any, argument: str = "features", allow_vector: bool = Tr
         counts = listed(f"{name} has {len(values)}" for name, values in spaces.items())
         raise InputError(f"{argument}: the spaces differ in their number of rows: {counts}")
     return spaces
+
+
+def precision_of(given: Any) -> type[np.floating]:
+    """The type of an answer to `given`: as in scikit-learn, float32 only for float32."""
+    parts = given.values() if isinstance(given, Mapping) else [given]
+    return np.float32 if all(np.asarray(part).dtype == np.float32 for part in parts) else np.float64
 
 
 def check_width(matrix: np.ndarray, width: int, argument: str) -> None:

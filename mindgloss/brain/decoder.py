@@ -18,6 +18,7 @@ from mindgloss.brain.arguments import (
     as_stimuli,
     check_trials,
     check_width,
+    precision_of,
 )
 from mindgloss.brain.decoders.fitted import Fitted, fit_decoder
 from mindgloss.brain.decoders.layers import Layers
@@ -94,7 +95,7 @@ class BrainDecoder(MultiOutputMixin, RegressorMixin, Configurable):
 
     def predict(self, responses: Any) -> Any:
         """The features of (trials, voxels) responses, in the form that `fit` had: array or dict."""
-        x = self._responses(responses)
+        x = self._responses(responses).astype(precision_of(responses), copy=False)
         return self.shapes_.answer(self.fitted_.predict(x))
 
     def identify(self, responses: Any, candidates: Any) -> np.ndarray:

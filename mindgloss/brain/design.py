@@ -72,14 +72,15 @@ class Design:
         A circular shift breaks the pairing, and keeps the order in time of both.
         """
         if self.needs_refits or not refits:
-            return self._shifted(np.arange(len(self.trials)), refits, seed=1)
-        return self._shifted(self.folds[0].test, max(refits, FREE_SHIFTS), seed=1)
+            return self.shifted(np.arange(len(self.trials)), refits, seed=1)
+        return self.shifted(self.folds[0].test, max(refits, FREE_SHIFTS), seed=1)
 
     def shuffled(self) -> "Design":
         """One design with all of its trials shifted, for a control; itself if none can be."""
-        return next(iter(self._shifted(np.arange(len(self.trials)), 1, seed=0)), self)
+        return next(iter(self.shifted(np.arange(len(self.trials)), 1, seed=0)), self)
 
-    def _shifted(self, rows: np.ndarray, count: int, seed: int) -> list["Design"]:
+    def shifted(self, rows: np.ndarray, count: int, seed: int) -> list["Design"]:
+        """Up to `count` designs in which these rows are shifted within their runs."""
         runs = [rows[run] for run in rows_of_each(self.runs[rows])]
         # Shifting a run that shows one stimulus throughout changes nothing.
         varied = [run for run in runs if np.ptp(self.stimuli[run])]

@@ -6,23 +6,33 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from mindgloss.brain.arguments import Spaces
 from mindgloss.brain.design import Design
 from mindgloss.brain.recording import Recording
 from mindgloss.brain.runs import noise_gap
 from mindgloss.brain.splits import Fold, SplitParams, make_folds
-from mindgloss.core.features import feature_table, layers_of, origin_of, read_features, write_features
+from mindgloss.core.features import Origin, feature_table, layers_of, origin_of, read_features, write_features
 from mindgloss.core.stimuli import pictures_of
 from mindgloss.core.tables import read_header, read_table, write_table
 
 
 def write_design(
-    recording: Recording, split: SplitParams, index: pd.DataFrame, features: Sequence[Path], folder: Path
+    recording: Recording,
+    split: SplitParams,
+    index: pd.DataFrame,
+    features: Path,
+    backbones: Sequence[str],
+    folder: Path,
 ) -> None:
-    """Write `folds.parquet`, `stimuli.parquet`, and in `features/` a table for each of `features`."""
+    """Write `folds.parquet`, `stimuli.parquet`, and in `features/` a table for each of `backbones`.
+
+    `features` is the folder of the pictures' own tables.
+    """
     hashes = dict(zip(index["id"], index["hash"], strict=True))
     pictures = pictures_of(recording.trials["stimulus"].unique(), list(hashes))
-    for path in features:
-        _write_mean_features(path, pictures, folder / "features" / path.name)
+    for backbone in backbones:
+        table = feature_table(list(pictures), mean_features(features, backbone, list(pictures.values())))
+        write_features([table], folder / "features" / f"{backbone}.parquet", _origin(features, backbone))
 
     # Copies of one picture are one stimulus, or they could fall on both sides of a split.
     first_with: dict[frozenset[str], str] = {}
@@ -44,14 +54,29 @@ def write_design(
     write_table(table, folder / "folds.parquet", method=method, average_repeats=split.average_repeats)
 
 
-def _write_mean_features(source: Path, pictures: dict[str, list[str]], path: Path) -> None:
-    sizes = np.array([len(ids) for ids in pictures.values()])
-    members = [id for ids in pictures.values() for id in ids]
-    layers = {}
-    for layer in layers_of(source):
-        sums = np.add.reduceat(read_features(source, members, layer), sizes.cumsum() - sizes)
-        layers[layer] = sums / sizes[:, None]
-    write_features([feature_table(list(pictures), layers)], path, origin_of(source))
+def _tables(features: Path, backbone: str) -> dict[str, Path]:
+    """The backbone's own table, or for a name like `resnet50+vgg16` those of its parts."""
+    names = [backbone] if (features / f"{backbone}.parquet").exists() else backbone.split("+")
+    return {name: features / f"{name}.parquet" for name in names}
+
+
+def _origin(features: Path, backbone: str) -> Origin:
+    origins = [origin_of(path) for path in _tables(features, backbone).values()]
+    return origins[0] if len(origins) == 1 else {"name": backbone, "parts": origins}
+
+
+def mean_features(features: Path, backbone: str, stimuli: list[list[str]]) -> Spaces:
+    """Each feature space of a backbone, as the mean over each stimulus's pictures: (stimuli, width)."""
+    sizes = np.array([len(ids) for ids in stimuli])
+    members = [id for ids in stimuli for id in ids]
+    tables, spaces = _tables(features, backbone), {}
+    for name, path in tables.items():
+        last, *earlier = layers_of(path)
+        for layer in [*earlier, last]:
+            sums = np.add.reduceat(read_features(path, members, layer), sizes.cumsum() - sizes)
+            joined_name = f"{name}.{'last' if layer == last else layer}"
+            spaces[layer if len(tables) == 1 else joined_name] = (sums / sizes[:, None]).astype(np.float32)
+    return spaces
 
 
 def load_design(recording: Recording, folder: Path) -> Design:
@@ -65,6 +90,6 @@ def load_design(recording: Recording, folder: Path) -> Design:
     return Design.of_folds(recording.responses, trials, folds, **read_header(folder / "folds.parquet"))
 
 
-def trial_features(design: Design, path: Path) -> dict[str, np.ndarray]:
+def trial_features(design: Design, path: Path) -> Spaces:
     """Each feature space of a design's table, with a row for each trial."""
     return {layer: read_features(path, design.trials["stimulus"], layer) for layer in layers_of(path)}

@@ -17,6 +17,7 @@ from mindgloss.brain.arguments import (
     as_stimuli,
     check_trials,
     check_width,
+    precision_of,
 )
 from mindgloss.brain.encoders.banded import BandedFit, BandedRidge
 from mindgloss.brain.encoders.noise import Identifier, best_voxels
@@ -115,7 +116,9 @@ class VoxelEncoder(MultiOutputMixin, RegressorMixin, BaseEstimator):
     def predict(self, features: Any) -> np.ndarray:
         """The responses, (stimuli, voxels), to features in the form that `fit` had."""
         check_is_fitted(self)
-        predicted = self.fit_.predict(self.shapes_.matching(features, "features"))
+        predicted = self.fit_.predict(self.shapes_.matching(features, "features")).astype(
+            precision_of(features), copy=False
+        )
         return predicted[:, 0] if self.one_voxel_ else predicted
 
     def identify(self, responses: Any, candidates: Any) -> np.ndarray:
@@ -142,7 +145,7 @@ class VoxelEncoder(MultiOutputMixin, RegressorMixin, BaseEstimator):
 
     @classmethod
     def load(cls, folder: str | PathLike[str]) -> Self:
-        """Open what `save` or the `encode` stage wrote."""
+        """Open what `save` wrote, or the folder `encoder` of the `encode` stage."""
         header, arrays = load_model(Path(folder))
         if header.get("model") != "VoxelEncoder":
             raise InputError(f"{folder}: holds no VoxelEncoder")

@@ -12,7 +12,7 @@ from mindgloss.brain.encoder import VoxelEncoder, Voxels
 from mindgloss.brain.encoding import encode_folds
 from mindgloss.brain.encoding_params import EncoderParams, EncodingParams
 from mindgloss.brain.inference import ENOUGH_REFITS, why_untested
-from mindgloss.brain.voxel_scores import encoding_metrics, voxel_table
+from mindgloss.brain.voxel_scores import encoding_metrics, trial_shares, voxel_table
 
 
 @dataclass(frozen=True, repr=False)
@@ -23,7 +23,7 @@ class EncoderEvaluation:
     items: pd.DataFrame  # a row for each voxel
     model: VoxelEncoder  # for new stimuli
     null: np.ndarray  # (orders, voxels): r in each order of the null
-    rows: np.ndarray  # the test trials
+    trials: pd.DataFrame  # a row for each test trial, with its share of each mean r
     predictions: np.ndarray  # (test trials, voxels)
 
     def __repr__(self) -> str:
@@ -39,11 +39,12 @@ def score_encoder(
     reason = why_untested(len(nulls), refits)
     found = encode_folds(design, nulls, spaces, Voxels(len(regions), regions, places, params.neighbours), params)
     table = voxel_table(found, design, list(spaces), params.fdr, reason)
-    metrics = encoding_metrics(found, table, design, list(spaces), regions, reason)
+    trials = trial_shares(found, design, list(spaces), regions)
+    metrics = encoding_metrics(found, table, trials["r_mean"].to_numpy(), design, list(spaces), regions, reason)
 
     rows = design.final_rows
     model = VoxelEncoder(**params.model_dump(include=set(EncoderParams.model_fields)))
     model.fit(
         rows_of(spaces, rows), design.responses_of(rows), design.runs[rows], regions, design.stimuli[rows], places
     )
-    return EncoderEvaluation(metrics, table, model, found.null, found.rows, found.predicted)
+    return EncoderEvaluation(metrics, table, model, found.null, trials, found.predicted)

@@ -12,6 +12,7 @@ from mindgloss.brain.encoders.banded import BandedRidge
 from mindgloss.brain.encoding_params import EncodingParams
 from mindgloss.brain.splits import Fold
 from mindgloss.core.progress import track
+from mindgloss.core.scaling import fit_scaler
 
 
 class Agreement:
@@ -50,6 +51,7 @@ class Encoded(NamedTuple):
     measured: np.ndarray
     joint: Agreement
     alone: list[Agreement]
+    predicted_alone: list[np.ndarray]  # rescaled, in float16; empty for a single space
     without: list[Agreement]  # empty unless the variance is partitioned
     weights: np.ndarray  # (voxels, spaces), the mean over folds
     null: np.ndarray  # (orders, voxels), r under the null
@@ -73,7 +75,7 @@ def encode_folds(
     design: Design, nulls: Sequence[Design], spaces: Spaces, voxels: Voxels, params: EncodingParams
 ) -> Encoded:
     """Each fold's decompositions serve the joint model, its parts, and every order of the null."""
-    origin = design.responses.mean(0)
+    origin, scale = design.responses.mean(0), fit_scaler(design.responses[design.folds[0].train[:500]]).scale
     every = tuple(range(len(spaces)))
     alone = [(space,) for space in every]
     without = [every[:space] + every[space + 1 :] for space in every] if params.partition and every[1:] else []
@@ -81,12 +83,15 @@ def encode_folds(
     under_null = [Agreement(origin) for _ in nulls]
     weights = np.zeros((len(origin), len(spaces)))
     tested = []
+    by_space: dict[tuple[int, ...], list[np.ndarray]] = {among: [] for among in alone if among != every}
     for fold in track(design.folds, "Folds"):
         model = _FoldModel(design, fold, spaces, voxels, params)
         rows, measured = design.tested(fold)
         for among, agreement in agreements.items():
             predicted, chosen = model.predict(design, among)
             agreement.add(predicted, measured)
+            if among in by_space:
+                by_space[among].append(((predicted - origin) * scale).clip(-1e4, 1e4).astype(np.float16))
             if among == every:
                 weights += chosen / len(design.folds)
                 tested.append((rows, predicted, measured))
@@ -95,5 +100,14 @@ def encode_folds(
             agreement.add(predicted, order.tested(fold)[1])
     rows, predicted, measured = (np.concatenate(parts) for parts in zip(*tested, strict=True))
     null = np.array([agreement.r() for agreement in under_null], np.float32).reshape(len(nulls), len(origin))
-    parts = [agreements[among] for among in alone], [agreements[among] for among in without]
-    return Encoded(rows, predicted, measured, agreements[every], *parts, weights, null)
+    return Encoded(
+        rows,
+        predicted,
+        measured,
+        agreements[every],
+        [agreements[among] for among in alone],
+        [np.concatenate(parts) for parts in by_space.values()],
+        [agreements[among] for among in without],
+        weights,
+        null,
+    )

@@ -1,4 +1,4 @@
-"""The pipeline's protocol on a notebook's arrays: `evaluate_decoder` and `evaluate_encoder`."""
+"""The pipeline's protocol on a notebook's arrays: decoding, encoding and similarity."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -20,6 +20,7 @@ from mindgloss.brain.decoders.params import DecoderParams
 from mindgloss.brain.design import Design
 from mindgloss.brain.encoder_scores import EncoderEvaluation, score_encoder
 from mindgloss.brain.encoding_params import EncodingParams
+from mindgloss.brain.similarity import SimilarityEvaluation, score_similarity
 from mindgloss.brain.splits import SplitParams
 from mindgloss.core.schema import validated
 from mindgloss.core.stimuli import same_stimuli
@@ -80,6 +81,22 @@ def evaluate_encoder(
     params = validated(EncodingParams, settings, "", "evaluate_encoder")
     design, spaces = _design(responses, features, stimuli, runs, split)
     return score_encoder(design, spaces, params, as_regions(regions, design.responses.shape[1]), places)
+
+
+def evaluate_similarity(
+    responses: Any, features: Any, stimuli: Any = None, runs: Any = None, regions: Any = None
+) -> SimilarityEvaluation:
+    """Representational similarity by region and feature space, tested against shifted responses.
+
+    The arguments are those of `evaluate_decoder`.
+
+    The result has `metrics`, a dict with `rho`, `rho_low`, `rho_high` and `p`, and each region and
+    space under `details`; and `distances`, a DataFrame with a row for each pair of stimuli.
+
+    >>> evaluate_similarity(responses, layers, stimuli=names, runs=runs).metrics["rho"]
+    """
+    design, spaces = _design(responses, features, stimuli, runs, None)
+    return score_similarity(design, spaces, as_regions(regions, design.responses.shape[1]))
 
 
 def _design(responses: Any, features: Any, stimuli: Any, runs: Any, split: Any) -> tuple[Design, Spaces]:

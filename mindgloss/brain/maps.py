@@ -15,14 +15,20 @@ from mindgloss.brain.spaces import has_places, to_hemispheres, to_volume, write_
 from mindgloss.brain.surfaces import CORTEX, FSLR_VERTICES, read_cifti
 from mindgloss.core.progress import console
 
-SCORES = ("r", "scaled", "q", "significant", "ceiling")
+SCORES = ("r", "scaled", "q", "p_corrected", "significant", "ceiling")
 STYLE = {"cmap": "inferno", "vmin": 0, "threshold": 1e-6}
 SIDES = ("left", "right")
 
 Meshes = dict[str, dict[str, Any]]  # for each hemisphere: infl, and perhaps pial, white and sulc
 
 
-def write_maps(voxels: pd.DataFrame, recording: Recording, folder: Path, pictures: bool = True) -> None:
+def write_maps(
+    voxels: pd.DataFrame,
+    recording: Recording,
+    folder: Path,
+    pictures: bool = True,
+    title: str = "Held-out r, significant voxels",
+) -> None:
     """Write the scores in `voxels`, which has a row for each of the recording's columns.
 
     The pictures show r where it is significant. A recording without places gives no file.
@@ -31,12 +37,12 @@ def write_maps(voxels: pd.DataFrame, recording: Recording, folder: Path, picture
         return
     for name in SCORES:
         if name in voxels:
-            outside = 1 if name == "q" else 0
+            outside = 1 if name in ("q", "p_corrected") else 0
             write_values(voxels[name].to_numpy(), recording, folder / name, outside=outside)
     if pictures:
         shown = (voxels["r"].clip(0) * voxels["significant"]).to_numpy()
         highest = max(float(voxels["r"].max()), 0.1)
-        draw_values(shown, recording, folder, "Held-out r, significant voxels", highest)
+        draw_values(shown, recording, folder, title, highest)
 
 
 def draw_values(values: np.ndarray, recording: Recording, folder: Path, title: str, highest: float) -> None:
@@ -143,7 +149,7 @@ def _fslr() -> Meshes:
 
 
 def _cortex(hemispheres: dict[str, np.ndarray], meshes: Meshes, style: dict) -> Any:
-    panels = {"subplot_kw": {"projection": "3d"}, "squeeze": False}
+    panels: dict[str, Any] = {"subplot_kw": {"projection": "3d"}, "squeeze": False}
     figure, grid = plt.subplots(2, len(hemispheres), figsize=(8, 5), **panels)
     for axes, (side, values) in zip(grid.T, hemispheres.items(), strict=True):
         mesh = meshes[side]

@@ -10,7 +10,7 @@ from mindgloss.brain.cleaning import columns_of_regions
 from mindgloss.brain.design import Design
 from mindgloss.brain.encoding import Encoded
 from mindgloss.brain.identification import null_name, split_entry
-from mindgloss.brain.inference import estimate, p_value, significance
+from mindgloss.brain.inference import column_name, estimate, p_value, significance
 from mindgloss.brain.runs import rows_of_each
 from mindgloss.core.scaling import zscored
 
@@ -29,7 +29,7 @@ def noise_ceiling(design: Design) -> np.ndarray | None:
     noise = sum(design.responses[rows].var(0) * len(rows) for rows in repeats) / freedom
     total = sum(design.responses[rows].var(0) * len(rows) for rows in rows_of_each(design.runs))
     total /= len(design.runs) - 1
-    signal = (total - noise).clip(0)
+    signal = np.maximum(total - noise, 0)
     if design.average_repeats:
         showings = [np.unique(design.stimuli[fold.test], return_counts=True)[1] for fold in design.folds]
         noise = noise * np.mean(1 / np.concatenate(showings))
@@ -61,12 +61,24 @@ def voxel_significance(r: np.ndarray, null: np.ndarray, fdr: float) -> tuple[np.
     return p, q if stands_out else np.maximum(q, p_of_map)
 
 
-def trial_shares(found: Encoded) -> np.ndarray:
-    """(test trials,), whose mean is the voxels' mean r and whose spread is each trial's pull on it."""
-    r = found.joint.r().astype(np.float32)
-    p, m = zscored(found.predicted), zscored(found.measured)
-    pull = (p * m - r / 2 * (p * p + m * m)).mean(1, dtype=np.float64)
-    return pull - pull.mean() + found.joint.r().mean()
+def trial_shares(found: Encoded, design: Design, spaces: list[str], regions: np.ndarray) -> pd.DataFrame:
+    """A row for each test trial, and a column for each space and region.
+
+    A column's mean is the voxels' mean r, and its spread is each trial's pull on that.
+    """
+    models = {"all": (found.predicted, found.joint)}
+    if found.predicted_alone:
+        models |= dict(zip(spaces, zip(found.predicted_alone, found.alone, strict=True), strict=True))
+    areas: dict[str, Any] = {"all": slice(None), **columns_of_regions(regions)}
+    measured, shares = zscored(found.measured), {}
+    for layer, (predictions, agreement) in models.items():
+        r, predicted = agreement.r(), zscored(predictions.astype(np.float32))
+        pull = predicted * measured - r.astype(np.float32) / 2 * (predicted**2 + measured**2)
+        for region, columns in areas.items():
+            own = pull[:, columns].mean(1, dtype=np.float64)
+            shares[column_name("r_mean", layer, region)] = own - own.mean() + r[columns].mean()
+    shown = design.trials.iloc[found.rows].filter(["trial", "stimulus", "run"]).reset_index(drop=True)
+    return shown.join(pd.DataFrame(shares))
 
 
 def voxel_table(found: Encoded, design: Design, spaces: list[str], fdr: float, reason: str | None) -> pd.DataFrame:
@@ -95,7 +107,13 @@ def voxel_table(found: Encoded, design: Design, spaces: list[str], fdr: float, r
 
 
 def encoding_metrics(
-    found: Encoded, table: pd.DataFrame, design: Design, spaces: list[str], regions: np.ndarray, reason: str | None
+    found: Encoded,
+    table: pd.DataFrame,
+    shares: np.ndarray,
+    design: Design,
+    spaces: list[str],
+    regions: np.ndarray,
+    reason: str | None,
 ) -> dict[str, Any]:
     """The scores over all voxels, and in `details` those of each region."""
 
@@ -120,7 +138,7 @@ def encoding_metrics(
     everything = of_region("all", np.arange(len(table)))
     null = found.null.mean(1, dtype=np.float64)
     clusters = [design.stimuli[found.rows], design.runs[found.rows]]
-    r_mean = estimate("r_mean", trial_shares(found), null, clusters, chance=0.0)
+    r_mean = estimate("r_mean", shares, null, clusters, chance=0.0)
     test = significance(everything["r_mean"], null, reason)
     return {
         "r_mean": everything["r_mean"],

@@ -115,6 +115,44 @@ def summary() -> None:
 
 
 @app.command()
+def compare(
+    a: Annotated[str, Argument(help="A result, model, backbone, layer or region; NAME@REV; or a Git revision.")],
+    b: Annotated[str, Argument(help="What to take from it. `workspace` means today's results.")],
+    measure: Annotated[str | None, Option(help="Another score than the main one, such as top_1.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Print the paired difference A minus B, with its interval and p."""
+    from mindgloss.cli.printing import note_generated, print_comparisons
+    from mindgloss.study.models import Study
+
+    study = Study()
+    table = study.compare(a, b, measure)
+    if as_json:
+        print(table.to_json(orient="records", lines=True), end="")
+    else:
+        print_comparisons(table)
+    note_generated(study.settings)
+
+
+@app.command()
+def export(
+    out: Annotated[Path, Option(metavar="DIR", help="A new folder.")] = Path("export"),
+    form: Annotated[
+        str, Option("--format", help="parquet, tsv, or image for predictions and weights in the scans' form.")
+    ] = "parquet",
+    part: Annotated[list[str] | None, Option(help="scores, predictions or weights; may be repeated.")] = None,
+    only: Annotated[str, Option(metavar="NAME", help="Only the results whose name holds this, as `encode`.")] = "",
+) -> None:
+    """Write scores, held-out predictions and weights for other tools."""
+    from mindgloss.cli.printing import note_generated
+    from mindgloss.study.models import Study
+
+    study = Study()
+    print(f"Wrote {len(study.export(out, form, part, only))} files to {out}.")
+    note_generated(study.settings)
+
+
+@app.command()
 def features(
     source: Src,
     out: Annotated[Path, Option(metavar="FILE", help="The Parquet file to write.")],

@@ -6,10 +6,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from rich.console import Console
 from rich.table import Table
 
 from mindgloss.core.progress import console
+from mindgloss.report.methods import credits
 from mindgloss.report.scores import score_tables
 from mindgloss.study.settings import Settings
 
@@ -43,7 +45,7 @@ def note_generated(settings: Settings) -> None:
 
 def print_summary(settings: Settings, metrics: Path) -> None:
     out = Console(markup=False, highlight=False, width=max(Console().width, 110))
-    out.print(settings.report.data, style="bold")
+    out.print(credits(settings), style="bold")
     for scores in (table for table in score_tables(settings, metrics) if "_" not in table.part):  # no breakdowns
         table = Table("", *scores.columns, title=scores.title + scores.label, title_justify="left", min_width=70)
         for row in scores.rows:
@@ -52,3 +54,19 @@ def print_summary(settings: Settings, metrics: Path) -> None:
                     row.name, *(cell.text for cell in row.cells), style="dim" if row.kind == "control" else ""
                 )
         out.print(table)
+        if scores.note:
+            out.print(scores.note.strip(), style="dim")
+
+
+def print_comparisons(comparisons: pd.DataFrame) -> None:
+    """Two lines for each pair of results, and any notes at the end."""
+    for row in comparisons.to_dict("records"):
+        print(_printable(f"{row['a']} minus {row['b']}"))
+        line = f"  {row['measure']} {row['first']:.3f} - {row['second']:.3f} = {row['difference']:+.3f}"
+        if pd.notna(row["p"]):
+            line += f" (95% interval {row['low']:+.3f} to {row['high']:+.3f}), p = {row['p']:.2g}"
+            if len(comparisons) > 1:
+                line += f", corrected {row['p_corrected']:.2g}"
+        print(f"{line}, over {row['paired']} {row['unit']}")
+    for note in filter(None, comparisons["note"].unique()):
+        print(f"Note: {note}.")

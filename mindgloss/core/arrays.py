@@ -35,7 +35,7 @@ def on_device(values: np.ndarray, device: str | None, dtype: Any = None) -> Arra
     """`values` as an array of `library_of(device)`, copied only if that is needed."""
     if device is None:
         return np.asarray(values, dtype)
-    return library_of(device).asarray(np.require(values, dtype, "WC"), device=device)
+    return library_of(device).asarray(np.require(values, dtype, ["W", "C"]), device=device)
 
 
 def to_numpy(values: Array) -> np.ndarray:

@@ -25,12 +25,15 @@ class Scored(NamedTuple):
 
 def evaluate(
     captioner: Captioner, decoded: Predictions, design: Design, features: np.ndarray, human: Mapping[str, list[str]]
-) -> tuple[dict[str, Any], pd.DataFrame]:
-    """Score the test trials whose stimulus has captions. features: (trials, width), the true ones."""
+) -> tuple[dict[str, Any], pd.DataFrame, np.ndarray]:
+    """Score the test trials whose stimulus has captions. features: (trials, width), the true ones.
+
+    Gives the metrics, a row for each trial, and the CIDEr in each order of the null.
+    """
     check_same_origin(captioner.origin_, decoded.origin, "brain_caption")
     rows = np.concatenate([fold.rows for fold in decoded.folds])
     rows = rows[design.trials["stimulus"].iloc[rows].isin(human)]
-    table = design.trials.iloc[rows].filter(["trial", "stimulus", "pictures"]).reset_index(drop=True)
+    table = design.trials.iloc[rows].filter(["trial", "stimulus", "run", "pictures"]).reset_index(drop=True)
     stimuli = table["stimulus"].tolist()
     if len(set(stimuli)) < 2:
         raise InputError(f"{len(set(stimuli))} test stimuli have captions; scoring needs two")
@@ -69,9 +72,8 @@ def evaluate(
         )
         metrics[f"cider_{name}"] = control["cider"]
     captions = {name: orders[0].captions for name, orders in controls.items()}
-    return metrics | {"details": details}, table.assign(references=references, brain=brain.captions, **captions).join(
-        brain.items
-    )
+    table = table.assign(references=references, brain=brain.captions, **captions).join(brain.items)
+    return metrics | {"details": details}, table, null
 
 
 def _features_of(rows: np.ndarray, folds: list[Decoded]) -> np.ndarray:

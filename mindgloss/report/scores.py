@@ -1,12 +1,15 @@
 """The metrics files as tables: each model beside its controls and the papers' figures."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
+from mindgloss.analysis.tidy import main_measure, tidy
 from mindgloss.core.files import read_json
+from mindgloss.study.results import group_results
 from mindgloss.study.settings import Settings
 
 PAPER_HITS = {  # Hit@1 and Hit@5 on ILSVRC2010's 360 classes
@@ -19,6 +22,7 @@ PAPER_HITS = {  # Hit@1 and Hit@5 on ILSVRC2010's 360 classes
 }
 PAPER_PATTERN_R = {"mlp": (0.197, 0.068), "autoencoder": (0.352, 0.345)}  # train and test, on BOLD5000
 CAPTION_KEYS = {"bleu_1": "BLEU-1", "bleu_4": "BLEU-4", "rouge_l": "ROUGE-L", "cider": "CIDEr"}
+PARTS = {"weight": "Weight", "unique": "Unique variance", "shared": "Shared variance"}
 RANK_KEYS = {"pairwise": "Pairwise", "top_1": "Top-1", "top_5": "Top-5"}
 
 
@@ -30,14 +34,16 @@ class Cell:
 
     @property
     def text(self) -> str:
-        return f"{self.value:.3f}" if isinstance(self.value, float) else "" if self.value is None else str(self.value)
+        if isinstance(self.value, float):
+            return f"{self.value:.4f}" if 0 < self.value < 0.001 else f"{self.value:.3f}"
+        return "" if self.value is None else str(self.value)
 
 
 @dataclass
 class Row:
     name: str
     cells: list[Cell]
-    kind: str = "model"  # or "default", "control", "paper"
+    kind: str = "model"  # or "best", "total", "control", "paper"
 
 
 @dataclass
@@ -53,6 +59,13 @@ class Scores:
         cells = [value if isinstance(value, Cell) else Cell(value) for value in values]
         self.rows.append(Row(name, cells + [Cell()] * (len(self.columns) - len(cells)), kind))
 
+    def mark_best(self, column: str) -> None:
+        """Mark the one model, of two or more, that has the highest score in `column`."""
+        models = [row for row in self.rows if row.kind == "model"]
+        values = [cast(float, row.cells[self.columns.index(column)].value) for row in models]
+        if len(models) > 1 and values.count(max(values)) == 1:
+            models[values.index(max(values))].kind = "best"
+
 
 class Metrics:
     def __init__(self, path: Path) -> None:
@@ -66,8 +79,21 @@ class Metrics:
         return [Cell(entry["value"], entry.get("low"), entry.get("high")) for entry in found]
 
 
-def _kind(name: str, default: str) -> str:
-    return "default" if name == default else "model"
+def _cautions(found: Iterable[Metrics]) -> str:
+    """Why a p-value is missing, and whether the split leaks."""
+    sentences = []
+    for m in found:
+        if reason := m.top.get("reason"):
+            sentences.append(f" Where p is missing, {reason}.")
+        if m.details.get("split", {}).get("leaks"):
+            sentences.append(" This split lets runs lie on both sides: judge the scores by shuffled, not by chance.")
+        if "caution" in m.details:
+            sentences.append(f" {m.details['caution']['text']}.")
+    return "".join(dict.fromkeys(sentences))
+
+
+def _kind(region: str) -> str:
+    return "total" if region == "all" else "model"
 
 
 def _zeroshot(s: Settings, folder: Path) -> Iterator[Scores]:
@@ -75,12 +101,13 @@ def _zeroshot(s: Settings, folder: Path) -> Iterator[Scores]:
     table = Scores("zeroshot", "Zero-shot recognition", ["Hit@1", "Hit@5", "Hit@10", "Hit@5, seen classes too"])
     for name in s.zeroshot.models:
         m = Metrics(folder / f"zeroshot/{name}.json")
-        table.add(name, m.cells(keys), _kind(name, s.zeroshot.default))
+        table.add(name, m.cells(keys))
     table.add("shuffled", [m.details[key].get("shuffled") for key in keys], "control")
     table.add("chance", [m.details[key]["chance"] for key in keys], "control")
     for encoder in dict.fromkeys(model.encoder for model in s.zeroshot.models.values() if model.kind == "dem"):
         if encoder in PAPER_HITS:
             table.add(f"paper: {encoder}", PAPER_HITS[encoder], "paper")
+    table.mark_best("Hit@1")
     size = m.details["test_set"]
     table.note = f"{size['pictures']} pictures of {size['classes']} unseen classes. The paper used ILSVRC2010's 360."
     if size["in_ilsvrc2012"]:
@@ -94,7 +121,8 @@ def _caption(s: Settings, folder: Path) -> Iterator[Scores]:
         table = Scores("caption", f"Captions, {dataset}", [*CAPTION_KEYS.values(), "Distinct", "Novel"])
         for name in (name for name, model in s.caption.models.items() if model.dataset == dataset):
             m = Metrics(folder / f"caption/{name}.json")
-            table.add(name, m.cells([*CAPTION_KEYS, "distinct", "novel"]), _kind(name, s.caption.default))
+            table.add(name, m.cells([*CAPTION_KEYS, "distinct", "novel"]))
+        table.mark_best("CIDEr")
         for control in ("nearest_picture", "fixed_sentence"):
             table.add(
                 control.replace("_", " "),
@@ -112,16 +140,18 @@ def _caption(s: Settings, folder: Path) -> Iterator[Scores]:
 def _identification(table: Scores, s: Settings, files: dict[str, Path], patterns: bool) -> dict[str, Metrics]:
     found = {name: Metrics(path) for name, path in files.items()}
     for name, m in found.items():
-        control = s.brain.decoders[name].shuffle or s.brain.decoders[name].kind == "mean"
+        control = s.brain.decoders[name].is_control
         cells = [*m.cells(RANK_KEYS), m.top.get("pairwise_shuffled"), *m.cells(["p_value"])]
         if patterns:
             cells += [m.details["pattern_r_train"]["pattern_r_mean"], *m.cells(["pattern_r"])]
         else:
             cells += [] if control else [m.details["zero_shot"].get("pairwise"), m.details["zero_shot"]["trials"]]
-        table.add(name, cells, "control" if control else _kind(name, s.brain.default))
+        table.add(name, cells, "control" if control else "model")
+    table.mark_best("Pairwise")
     table.add("chance", [m.details[key]["chance"] for key in RANK_KEYS], "control")
     size = m.details["candidates"]
-    table.note, table.label = (f"{size['trials']} held-out trials, each among {size['value']:.0f} candidates.", m.label)
+    table.note = f"{size['trials']} held-out trials, each among {size['value']:.0f} candidates."
+    table.note, table.label = table.note + _cautions(found.values()), m.label
     return found
 
 
@@ -157,7 +187,7 @@ def _brain_caption(s: Settings, folder: Path) -> Iterator[Scores]:
             [*CAPTION_KEYS.values(), "Brain's CIDEr minus this"],
             label=m.label,
         )
-        table.add("from the brain", m.cells(CAPTION_KEYS), "default")
+        table.add("from the brain", m.cells(CAPTION_KEYS))
         for key, name in {"picture": "from the picture", "shuffled": "shuffled", "mean": "mean"}.items():
             scores = map(m.details[f"cider_over_{key}"]["control"].get, CAPTION_KEYS)
             table.add(name, [*scores, *m.cells([f"cider_over_{key}"])], "control")
@@ -181,17 +211,53 @@ def _encode(s: Settings, folder: Path) -> Iterator[Scores]:
             "r_mean_shuffled": "Shuffled",
             "ceiling": "Ceiling",
             "significant": "Significant",
-            "layer": "Best layer",
+            "layer": "Heaviest layer",
         }
         keys = {key: title for key, title in keys.items() if m.regions[0][key] is not None}
         table = Scores("encode", f"Predicting {study} from {backbone}", list(keys.values()), label=m.label)
         layers = Scores(
             "encode_layers", f"Mean r by layer, {study} from {backbone}", list(m.regions[0]["by_layer"]), label=m.label
         )
+        shares = Scores("encode_layers", f"Each space's part, {study} from {backbone}", list(PARTS.values()))
         for region in m.regions:
-            table.add(region["region"], map(region.get, keys), _kind(region["region"], "all"))
-            layers.add(region["region"], region["by_layer"].values(), _kind(region["region"], "all"))
-        yield from [table, layers][: len(layers.columns)]
+            table.add(region["region"], map(region.get, keys), _kind(region["region"]))
+            layers.add(region["region"], region["by_layer"].values(), _kind(region["region"]))
+        for layer in layers.columns:
+            shares.add(layer, [m.regions[0].get(part, {}).get(layer) for part in PARTS])
+        table.note, shares.label = _cautions([m]), m.label
+        yield table
+        if len(layers.columns) > 1:
+            yield from [layers, shares]
+
+
+def _similarity(s: Settings, folder: Path) -> Iterator[Scores]:
+    for study, backbone in s.encoded():
+        m = Metrics(folder / f"similarity/{study}/{backbone}.json")
+        columns = ["Rho", "Shuffled", "p", "Ceiling"]
+        table = Scores("similarity", f"Similarity of {study} and {backbone}", columns, [], _cautions([m]), m.label)
+        for entry in (entry for entry in m.top["details"] if entry["layer"] == "all"):
+            rho = Cell(entry["value"], entry["low"], entry["high"])
+            table.add(entry["region"], [rho, entry["shuffled"], entry["p"], entry["ceiling"]], _kind(entry["region"]))
+        yield table
+
+
+def _groups(s: Settings, folder: Path) -> Iterator[Scores]:
+    columns = ["Measure", "Mean", "Chance", "Shuffled", "People", "p, over people", "p, in these people"]
+    for group in s.brain.groups:
+        found = {
+            result._replace(group="").name: Metrics(folder / f"{result.name}.json")
+            for result in group_results(s)
+            if result.group == group
+        }
+        table = Scores("group", f"The group {group}", columns, note=_cautions(found.values()))
+        for name, m in found.items():
+            for row in tidy(m.top).query("region == 'all' and layer == 'all'").to_dict("records"):
+                if row["measure"] == main_measure(m.top):
+                    beside = [None if math.isnan(row[key]) else row[key] for key in ("chance", "shuffled")]
+                    tests = [m.top.get(key) for key in ("people", "p", "p_in_these_people")]
+                    table.add(name, [row["measure"], Cell(row["value"], row["low"], row["high"]), *beside, *tests])
+                    table.label = table.label or m.label
+        yield table
 
 
 def score_tables(s: Settings, folder: Path) -> list[Scores]:
@@ -203,5 +269,7 @@ def score_tables(s: Settings, folder: Path) -> list[Scores]:
         (_brain_caption, True),
         (_naming, s.naming.decoders),
         (_encode, True),
+        (_similarity, True),
+        (_groups, True),
     ]
     return [table for part, on in parts if on for table in part(s, folder)]

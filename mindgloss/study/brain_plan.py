@@ -27,6 +27,11 @@ class Plan:
     parts: dict[str, set[Path]] = field(default_factory=dict)
     reasons: dict[str, list[str]] = field(default_factory=dict)  # for each recording
 
+    @property
+    def group(self) -> list[str]:
+        """Everyone, unless no two recordings have stimuli of one kind."""
+        return list(self.reasons) if max(len(self.of_pictures), len(self.of_texts)) > 1 else []
+
     def linked(self, path: Path, name: str) -> str:
         """`path` as the study will name it. Unless a link holds it, it gets one called `name`."""
         for link, target in self.links.items():

@@ -73,7 +73,7 @@ def params_text(plan: Plan) -> str:
         }
         lines += ["", *_entries("pictures", plan.pictures), *_entries("backbones", BACKBONES)]
         lines += _entries("features", features)
-        brain = {"backbones": list(BACKBONES)}
+        brain = {"backbones": ["+".join(BACKBONES)]}
     if plan.of_texts:
         lines += ["", "texts:", *_entries("recordings", plan.of_texts, "  ")]
         lines += _entries("encoders", {ENCODER: {"model": DEFAULT_ENCODER}}, "  ")
@@ -81,6 +81,8 @@ def params_text(plan: Plan) -> str:
             lines += _entries("naming", dict.fromkeys(plan.with_nouns, ENCODER), "  ")
     lines += ["", "brain:", *_entries("studies", plan.of_pictures, "  "), f"  {_line(brain)}"]
     lines += _entries("decoders", DECODERS, "  ")
+    if len(plan.group) > 1:
+        lines.append(f"  {_line({'groups': {'all': plan.group}})}")
     closing: dict[str, Any] = {}
     if plan.of_pictures:
         closing["encode"] = brain
@@ -116,7 +118,7 @@ def _explanation(plan: Plan) -> list[str]:
     if plan.of_pictures:
         lines.append(
             "Pictures go through ResNet-50 and VGG-16, with four layers of each, since early and "
-            "late visual cortex follow different depths."
+            "late visual cortex follow different depths. The models take all eight together."
         )
     if plan.of_texts:
         lines.append(f"Texts are embedded by {DEFAULT_ENCODER}, which suits English.")
@@ -126,6 +128,8 @@ def _explanation(plan: Plan) -> list[str]:
         "Our decoder runs beside plain ridge and the controls `shuffled` and `mean`, and each "
         "voxel gets an encoding model."
     )
+    if len(plan.group) > 1:
+        lines.append(f"The group `all` is {listed(plan.group)}.")
     for name, target in plan.links.items():
         if name in plan.parts:
             lines.append(

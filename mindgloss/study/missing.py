@@ -9,8 +9,8 @@ from mindgloss.study.watching import WITHOUT_RAW_DATA
 from mindgloss.vision.params import WeightsFile
 
 
-def raw_paths(s: Settings) -> list[Path]:
-    """The files and folders that the params name. Generated data is left out: a stage makes it."""
+def data_paths(s: Settings) -> list[Path]:
+    """Every path that the params name."""
     sections = (
         s.pictures,
         s.own_features,
@@ -21,10 +21,12 @@ def raw_paths(s: Settings) -> list[Path]:
     )
     paths = [entry.path for section in sections for entry in section.values()]
     paths += [study.read.path for study in s.brain.studies.values()]
-    paths += weights_files(s)
-    return [
-        path for path in dict.fromkeys(paths) if not any(path.is_relative_to(f"data/{name}") for name in s.generate)
-    ]
+    return list(dict.fromkeys([*paths, *weights_files(s)]))
+
+
+def raw_paths(s: Settings) -> list[Path]:
+    """Those that no stage generates."""
+    return [path for path in data_paths(s) if not any(path.is_relative_to(f"data/{name}") for name in s.generate)]
 
 
 def weights_files(s: Settings) -> list[Path]:

@@ -1,6 +1,6 @@
 """A study's trained models, for new pictures and new responses."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import chdir
 from functools import wraps
 from os import PathLike
@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
+import pandas as pd
 
 from mindgloss.core.errors import InputError, listed
 from mindgloss.core.features import Origin, check_same_origin, matrix
@@ -178,6 +179,36 @@ class Study:
         if not parts or (is_text and among is None):
             parts["stimuli"] = StimulusRanking(self.root, s, study).rank(rows, name, among, top)
         return [{"trial": n, **{key: values[n] for key, values in parts.items()}} for n in range(len(rows))]
+
+    def scores(self) -> pd.DataFrame:
+        """Every result's scores: a row for each measure, region and layer, with its chance, interval and p."""
+        from mindgloss.study.results import score_frame
+
+        require_current(self.root, [Path("metrics")])
+        return score_frame(self.settings, self.root / "metrics")
+
+    def compare(self, a: str, b: str, measure: str | None = None) -> pd.DataFrame:
+        """The paired difference `a` minus `b`, with a row for each pair of results that they mean.
+
+        >>> study.compare("ours", "ridge")
+        >>> study.compare("decode/sub-01/vgg16/ours", "decode/sub-01/vgg16/ours@HEAD~1")
+        """
+        from mindgloss.study.comparing import compare
+
+        return compare(self.root, self.settings, a, b, measure)
+
+    @_with_plugins
+    def export(
+        self, folder: str | PathLike[str], form: str = "parquet", parts: Sequence[str] | None = None, only: str = ""
+    ) -> list[Path]:
+        """Write scores, held-out predictions and weights into a new folder, and give the files.
+
+        form: "parquet", "tsv" or "image". parts: some of "scores", "predictions" and "weights".
+        only: a part of the results' names, such as "encode" or "decode/sub-01".
+        """
+        from mindgloss.study.export import PARTS, export
+
+        return export(self.root, self.settings, Path(folder), form, parts or PARTS, only)
 
     def _require_current(self, *folders: Path) -> None:
         require_current(self.root, folders, old_models=True)

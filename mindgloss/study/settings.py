@@ -31,7 +31,7 @@ Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]
 BackboneName = Annotated[str, Field(pattern=r"^\w[\w.+-]*$")]
 # What data/ holds besides generated data. DVC deletes a stage's output before it runs the stage.
 TAKEN_FOLDERS = (
-    "captions classes designs features index models raw references report responses results stamps voxels words"
+    "captions classes designs features groups index models raw references report responses results stamps voxels words"
 ).split()
 
 
@@ -83,6 +83,7 @@ class Brain(Schema):
     backbones: list[BackboneName] = []
     default: str = ""
     decoders: dict[Name, DecoderParams] = {}
+    groups: dict[Name, Annotated[list[str], Field(min_length=2)]] = {}  # each lists recordings
 
 
 class TextRecording(Schema):
@@ -132,6 +133,7 @@ class Report(Schema):
 
     title: str = "A mindgloss study"
     data: str = ""
+    credits: dict[Path, str] = {}  # each is shown only while the study reads data under its path
     examples: NonNegativeInt = 6
     seed: NonNegativeInt = 0
 
@@ -207,10 +209,14 @@ def _references(s: Settings) -> Iterator[tuple[str, str, Iterable[str]]]:
         yield "caption.default", s.caption.default, s.caption.models
     for name, study in s.brain.studies.items():
         for backbone in s.brain.backbones or ["a backbone in brain.backbones"]:
-            yield (f"brain.studies.{name} needs an entry of `features`", f"{study.pictures} with {backbone}", tables)
+            is_one_table = f"{study.pictures} with {backbone}" in tables
+            for part in [backbone] if is_one_table else backbone.split("+"):
+                yield f"brain.studies.{name} needs an entry of `features`", f"{study.pictures} with {part}", tables
         yield from (("encode.backbones", backbone, s.brain.backbones) for backbone in s.encode.backbones)
         if s.brain.decoders:
             yield "brain.default", s.brain.default, s.brain.decoders
+    for name, people in s.brain.groups.items():
+        yield from ((f"brain.groups.{name}", person, [*s.brain.studies, *s.texts.recordings]) for person in people)
     yield from (("brain_caption.references", name, s.brain.studies) for name in s.brain_caption.references)
     for _, decoder in product(s.brain_caption.references, s.brain_caption.decoders):
         yield (
@@ -271,6 +277,9 @@ def _check_names(s: Settings) -> None:
     for name in s.generate:
         if name.lower() in TAKEN_FOLDERS:
             raise InputError(f"params.yaml: generate.{name}: would overwrite data/{name}; choose another name")
+    for name, people in s.brain.groups.items():
+        if len(set(people)) < len(people):
+            raise InputError(f"params.yaml: brain.groups.{name}: lists a person twice")
     matrices = [
         product(s.brain.studies, set(s.brain.backbones), s.brain.decoders),
         product(s.brain.studies, set(s.encode.backbones)),

@@ -45,14 +45,18 @@ PLUGIN_KEYS = {
     "brain.decoders": "kind",
 }
 # What a stage reads of the keys that params.yaml may leave out.
-OPTIONAL_PARAMS = {"encode": ["encode.settings"], "maps": ["encode.pictures"]}
+OPTIONAL_PARAMS = {
+    "encode": ["encode.settings"],
+    "maps": ["encode.pictures"],
+    "group": ["encode", "naming", "brain_caption", "brain.backbones", "brain.decoders", "texts"],
+}
 WITHOUT_STAMP = {"__init__", "common", "check", "current"}
 # Code that starts a stage or shows its progress, and has no part in its result.
 PLUMBING = [
     "stages.common.run",
     "stages.common.setting",
     "stages.common.resumable",
-    "stages.common.backbones_of",
+    "stages.common.whole_settings",
     "mindgloss.core.errors.listed",
 ]
 

@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from mindgloss.brain.decoders.base import Decoder
+from mindgloss.brain.arguments import ONLY_SPACE, Spaces
+from mindgloss.brain.decoder import BrainDecoder
+from mindgloss.brain.design_files import mean_features
 from mindgloss.brain.recording import as_trained
 from mindgloss.core.errors import InputError
-from mindgloss.core.features import read_features
-from mindgloss.core.ranking import for_correlation, top_columns
+from mindgloss.core.features import layers_of, read_features
+from mindgloss.core.ranking import top_columns
 from mindgloss.core.rows import as_texts
 from mindgloss.core.stimuli import pictures_of
 from mindgloss.core.stored import model_header
@@ -66,26 +68,27 @@ class StimulusRanking:
         own: list[str],
         chosen: list[str] | None,
     ) -> np.ndarray:
-        """(trials, candidates) correlations, after removing the mean of the `own` stimuli."""
+        """(trials, candidates), as the decoder identifies."""
         data = self.root / "data"
         folder = data / "models/decode" / self.recording / space / decoder / "decoder"
-        decoded = Decoder.load(folder).predict(as_trained(responses, model_header(folder)))
-        shown = read_features(data / f"designs/{self.recording}/features/{space}.parquet", own)
-        candidates = shown if chosen is None else self._features(chosen, space)
-        centre = shown.mean(0)
-        return for_correlation(decoded - centre) @ for_correlation(candidates - centre).T
+        model, table = BrainDecoder.load(folder), data / f"designs/{self.recording}/features/{space}.parquet"
+        candidates = (
+            self._features(chosen, space)
+            if chosen
+            else {layer: read_features(table, own, layer) for layer in layers_of(table)}
+        )
+        # A network decodes only the last layer.
+        fitted = {layer: candidates[layer] for layer in model.shapes_.widths}
+        return model.identify(as_trained(responses, model_header(folder)), fitted)
 
-    def _features(self, names: list[str], space: str) -> np.ndarray:
+    def _features(self, names: list[str], space: str) -> Spaces:
         """(names, width) features of texts, or of pictures and folders in the recording's set."""
         if self.recording in self.settings.texts.recordings:
-            return text_encoder(self.root, self.settings, space).embed_known(names)
+            return {ONLY_SPACE: text_encoder(self.root, self.settings, space).embed_known(names)}
         pictures = self.settings.brain.studies[self.recording].pictures
         index = read_table(self.root / "data/index" / pictures / "index.parquet")
-        groups = pictures_of(names, index["id"].tolist()).values()
-        ids = [id for group in groups for id in group]
-        rows = read_features(self.root / "data/features" / pictures / f"{space}.parquet", ids)
-        ends = np.cumsum([len(group) for group in groups])
-        return np.stack([part.mean(0) for part in np.split(rows, ends[:-1])])
+        stimuli = list(pictures_of(names, index["id"].tolist()).values())
+        return mean_features(self.root / "data/features" / pictures, space, stimuli)
 
     def _shown_as(self, stimuli: list[str]) -> list[str]:
         """A text stands for itself, and a picture is known by its name."""

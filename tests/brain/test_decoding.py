@@ -1,96 +1,125 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from sklearn.linear_model import Ridge
 
-from mindgloss.brain.decoders.base import Decoder
-from mindgloss.brain.decoders.params import DecoderParams
-from mindgloss.brain.decoding import fit_decoder
-from mindgloss.brain.evaluation import evaluate, pattern_r
-from mindgloss.brain.splits import SplitParams, inner_groups, make_folds, shuffled_within_runs
-from mindgloss.core.errors import InputError
-from mindgloss.core.schema import validated
+from mindgloss import BrainDecoder, evaluate_decoder
+from mindgloss.brain.decoder_scores import pattern_r
+from mindgloss.brain.decoders import whitened
+from mindgloss.brain.decoders.linear import PENALTIES
+from mindgloss.brain.encoders.noise import fit_whitening
+from mindgloss.core.ranking import for_correlation
+from mindgloss.core.scaling import zscored
 from tests.helpers import details
 
 NETWORK = {"hidden": 32, "epochs": 25, "batch": 32}
 DECODERS = [
     {"kind": "ridge"},
+    {"kind": "encoder"},
     {"kind": "whitened"},
     {"kind": "mlp", "lr": 0.01, **NETWORK},
     {"kind": "mlp", "optimiser": "sgd", "lr": 0.3, "clip": 1, **NETWORK},
     {"kind": "autoencoder", "lr": 0.01, **NETWORK},
 ]
-
-
-def decoder(**settings):
-    return validated(DecoderParams, {"refits": 0, "by_region": False} | settings, "")
-
-
-@given(st.integers(0, 99), st.sampled_from(["runs", "pictures", "paper", "repeated"]))
-def test_no_picture_is_in_two_splits(seed, method):
-    rng = np.random.default_rng(seed)
-    trials = pd.DataFrame(
-        {"stimulus": rng.integers(150, size=120).astype(str), "run": np.arange(120) // 15, "split": ""}
-    )
-    trials["repeated"] = trials["stimulus"].duplicated(keep=False)
-    for fold in make_folds(trials, SplitParams(method=method, seed=seed))[1]:
-        pictures = [set(trials["stimulus"][rows]) for rows in fold]
-        assert sum(map(len, pictures)) == len(set().union(*pictures))
-    assert pd.Series(inner_groups(trials)).groupby(trials["stimulus"]).nunique().eq(1).all()
-    assert (trials["run"].to_numpy()[shuffled_within_runs(trials["run"], seed)] == trials["run"]).all()
-
-
-def test_training_on_one_condition_and_testing_on_another():
-    trials = pd.DataFrame({"stimulus": list("abcdabcd"), "run": "", "split": ["train"] * 4 + ["test"] * 4})
-    with pytest.raises(InputError, match="share_pictures"):
-        make_folds(trials, SplitParams())
-    [fold] = make_folds(trials, SplitParams(share_pictures=True))[1]
-    assert fold.train.tolist() == [0, 1, 2, 3] and fold.test.tolist() == [4, 5, 6, 7]
+QUICK = {"refits": 0, "by_region": False}
 
 
 @pytest.mark.parametrize("settings", DECODERS, ids=lambda s: s["kind"])
 def test_each_decoder_finds_the_signal_and_is_at_chance_when_shuffled(study, settings, tmp_path):
-    recording, design, features = study(folds=3)
-    found = evaluate(design, features, decoder(**settings, refits=3), {})
+    data = study(folds=3)
+    found = evaluate_decoder(**data, **settings, refits=3, by_region=False)
     assert found.metrics["pairwise"] > 0.85 and found.metrics["pairwise_shuffled"] == pytest.approx(0.5, abs=0.07)
-    assert details(found.metrics)["p_value"]["value"] == 0.001 and len(found.trials) == 120
-    found.decoder.save(tmp_path / "decoder")
-    again = Decoder.load(tmp_path / "decoder").predict(recording.responses)
-    assert pattern_r(again, features).mean() >= found.metrics["pattern_r_mean"] > 0.8
+    assert found.metrics["p"] is None and "19 or more" in found.metrics["reason"] and len(found.items) == 120
+    found.model.save(tmp_path / "decoder")
+    again = BrainDecoder.load(tmp_path / "decoder")
+    assert pattern_r(again.predict(data["responses"]), data["features"]).mean() > 0.8
+    scores = [model.identify(data["responses"], data["features"]) for model in (found.model, again)]
+    np.testing.assert_allclose(*scores, atol=1e-5)
 
 
-@pytest.mark.parametrize("settings", DECODERS[:3], ids=lambda s: s["kind"])
-def test_test_trials_do_not_touch_the_fit(study, settings):
-    _, design, features = study()
-    fold, responses, other = design.folds[0], design.responses.copy(), features.copy()
-    responses[fold.test], other[fold.test] = 99, -99
-    both = [
-        fit_decoder(d, f, fold, decoder(**settings), None)
-        for d, f in [(design, features), (replace(design, responses=responses), other)]
-    ]
-    np.testing.assert_array_equal(*(fitted.predict(design.responses) for fitted in both))
+@pytest.mark.parametrize("settings", DECODERS[:4], ids=lambda s: s["kind"])
+def test_test_trials_do_not_touch_the_fit(study, settings, rng):
+    data = study() | {"split": ["train"] * 80 + ["test"] * 20 + [""] * 20}
+    first = evaluate_decoder(**data, **settings, **QUICK).model
+    data["responses"][80:100] = rng.permutation(data["responses"][80:100])
+    data["features"][80:100] *= -9
+    second = evaluate_decoder(**data, **settings, **QUICK).model
+    np.testing.assert_allclose(first.predict(data["responses"]), second.predict(data["responses"]), atol=1e-3)
 
 
 def test_the_mean_control_is_exactly_at_chance_yet_correlates(study):
-    _, design, features = study()
-    metrics = evaluate(design, features, decoder(kind="mean"), {}).metrics
+    data = study()
+    metrics = evaluate_decoder(**data, kind="mean", **QUICK).metrics
     assert metrics["pairwise"] == 0.5 and metrics["top_1"] == pytest.approx(1 / 20) and metrics["pattern_r_mean"] > 0.2
-    assert pattern_r(features[:1], features[1:2])[0] == pytest.approx(np.corrcoef(features[:2])[0, 1], abs=1e-6)
+    first, second = data["features"][:2]
+    assert pattern_r(first[None], second[None])[0] == pytest.approx(np.corrcoef(first, second)[0, 1], abs=1e-6)
 
 
 def test_regions_and_the_p_value_from_refits(study):
-    recording, design, features = study(folds=3)
-    metrics = evaluate(design, features, decoder(kind="ridge", refits=19, by_region=True), recording.regions()).metrics
+    metrics = evaluate_decoder(**study(folds=3), kind="ridge").metrics
     regions = {entry["region"]: entry["pairwise"] for entry in metrics["details"] if entry["measure"] == "region"}
     assert regions["tuned"] > 0.9 and regions["silent"] < 0.6
-    assert details(metrics)["p_value"] == {"measure": "p_value", "value": 0.05, "null": "refits", "permutations": 19}
+    assert details(metrics)["p_value"] == {"measure": "p_value", "value": 0.01, "null": "refits", "permutations": 99}
 
 
-def test_repeats_are_averaged_on_request(study):
-    _, design, _ = study(method="repeated", average_repeats=True)
-    rows, responses = design.tested(design.folds[0])
-    assert rows.tolist() == list(range(20))
-    np.testing.assert_allclose(responses, (design.responses[:20] + design.responses[100:]) / 2)
+def test_the_baseline_is_scikit_learns_ridge_at_one_of_its_penalties(study):
+    data = study()
+    x, y = zscored(data["responses"]), data["features"]
+    ours = BrainDecoder("ridge").fit(x, y).predict(x) - y.mean(0)
+    theirs = [Ridge(216 * penalty).fit(x, y).predict(x) - y.mean(0) for penalty in PENALTIES]
+    assert max(np.corrcoef(ours.ravel(), each.ravel())[0, 1] for each in theirs) > 0.99999
+
+
+def test_whitening_follows_its_formula(rng):
+    noise = (rng.standard_normal((200, 8)) @ rng.standard_normal((8, 8))).astype(np.float32)
+    variances, axes = np.linalg.eigh(np.corrcoef(noise.T))
+    expected = np.diag(1 / noise.std(0)) @ axes @ np.diag((1 + variances) ** -0.5) @ axes.T
+    np.testing.assert_allclose(fit_whitening(noise)(np.eye(8)), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("kind", ["encoder", "whitened"])
+def test_ours_beats_ridge_where_noise_is_shared_and_most_voxels_are_silent(rng, kind):
+    features = rng.standard_normal((240, 20))
+    responses = rng.standard_normal((240, 1500)) + rng.standard_normal((240, 10)) @ rng.standard_normal((10, 1500))
+    responses[:, :150] += features @ rng.standard_normal((20, 150)) * 0.15
+    runs = np.arange(240) // 30
+    ours, ridge = (
+        evaluate_decoder(responses, features, runs=runs, split={"folds": 2}, kind=each, **QUICK).metrics["top_1"]
+        for each in (kind, "ridge")
+    )
+    assert ours > ridge + 0.15
+
+
+def test_the_encoder_whitens_the_noise_that_voxels_share(rng):
+    features = rng.standard_normal((300, 20))
+    shared = rng.standard_normal((300, 3)) @ rng.standard_normal((3, 100))
+    responses = features @ rng.standard_normal((20, 100)) / 8 + shared + 0.5 * rng.standard_normal((300, 100))
+    decoder = BrainDecoder().fit(responses[:200], features[:200])
+    predicted = decoder.fitted_.identifier.encoder.predict({"feature": features[200:].astype(np.float32)})
+    unwhitened = for_correlation(responses[200:]) @ for_correlation(predicted).T
+    hits = [
+        (scores.argmax(1) == np.arange(100)).mean()
+        for scores in (decoder.identify(responses[200:], features[200:]), unwhitened)
+    ]
+    assert hits[0] > hits[1] + 0.3
+
+
+def test_the_inner_folds_decide_whether_the_encoder_identifies(study, monkeypatch):
+    data = study()
+    assert BrainDecoder().fit(data["responses"], data["features"], data["runs"]).identifies_by_ == "encoder"
+    at_chance = whitened.SignalAndNoise.loss_through_encoder
+    monkeypatch.setattr(
+        whitened.SignalAndNoise, "loss_through_encoder", lambda own, rows, fold: at_chance(own, rows[::-1], fold)
+    )
+    assert BrainDecoder().fit(data["responses"], data["features"], data["runs"]).identifies_by_ == "features"
+
+
+def test_both_real_people_are_decoded_beyond_the_null(shared):
+    """From one person's responses to the other's, which needs no network."""
+    people = []
+    for name in ("object2vec", "object2vec_person2"):
+        trials = pd.read_csv(shared / f"fmri/{name}/trials.tsv", sep="\t")
+        people.append((pd.DataFrame(np.load(shared / f"fmri/{name}/responses.npy"), trials["stimulus"]), trials["run"]))
+    (first, _), (second, runs) = people
+    found = evaluate_decoder(second, first.loc[second.index], runs=runs, kind="ridge")
+    assert found.metrics["pairwise"] > 0.75 and found.metrics["p"] == 0.01

@@ -4,7 +4,7 @@ import pytest
 
 from mindgloss.brain.decoders.params import LinearParams
 from mindgloss.brain.design import Design
-from mindgloss.brain.splits import SplitParams, make_folds
+from mindgloss.brain.splits import SplitParams
 from mindgloss.joint.naming import Namer, evaluate
 from mindgloss.vision.ilsvrc import ilsvrc_wnids
 from mindgloss.zeroshot.model import ZeroShotModel
@@ -34,8 +34,8 @@ def test_nouns_that_were_never_shown_are_named(lexicon, rng, tmp_path):
     trials = pd.DataFrame(
         {"trial": range(120), "stimulus": range(120), "wnid": wnids, "run": np.arange(120) % 4, "split": ""}
     )
-    design = Design(responses, trials, make_folds(trials, SplitParams())[1], "runs")
-    metrics, table, namer = evaluate(model, lexicon, design, features, LinearParams(kind="ridge", refits=5))
+    design = Design.of(responses, trials, SplitParams())
+    metrics, table, _, namer = evaluate(model, lexicon, design, features, LinearParams(kind="ridge", refits=5))
     assert metrics["top_1"] > 0.9 and metrics["pairwise_shuffled"] == pytest.approx(0.5, abs=0.07)
     assert (
         len(table) == 115

@@ -7,9 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mindgloss.brain.decoders.params import LinearParams
-from mindgloss.brain.design import Design
-from mindgloss.brain.evaluation import evaluate
+from mindgloss import evaluate_decoder
 from mindgloss.brain.recording import Recording
 from mindgloss.brain.splits import SplitParams, make_folds
 from mindgloss.brain.volumes import Grid
@@ -70,12 +68,9 @@ def read(root, **settings):
 
 
 def pairwise(recording):
-    method, folds = make_folds(recording.trials, SplitParams())
-    design, ridge = (
-        Design(recording.responses, recording.trials, folds, method),
-        LinearParams(kind="ridge", refits=0),
-    )
-    return evaluate(design, content_of(recording.trials["stimulus"]), ridge, {}).metrics["pairwise"]
+    stimuli, runs = recording.trials["stimulus"], recording.trials["run"]
+    found = evaluate_decoder(recording.responses, content_of(stimuli), stimuli, runs, kind="ridge", refits=0)
+    return found.metrics["pairwise"]
 
 
 def test_bids_is_best_at_the_planted_delay(planted):

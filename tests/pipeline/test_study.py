@@ -64,7 +64,7 @@ def scale(x: float) -> float:
 def unused():
     return 1
 """
-LAYERS = [["core"], ["vision", "words"], ["zeroshot", "captioning", "brain"], ["joint", "datasets"]]
+LAYERS = [["core"], ["vision", "words"], ["zeroshot", "captioning", "brain"], ["joint", "datasets", "analysis"]]
 
 
 @pytest.fixture(scope="module")

@@ -165,8 +165,8 @@ def test_comments_and_reworded_errors_rerun_nothing(run_checkout):
 
 
 def test_changed_arithmetic_reruns_its_stages_and_those_after_them(run_checkout):
-    with (run_checkout / "mindgloss/brain/decoders/base.py").open("a") as file:
-        file.write("\n_predict = Decoder.predict\nDecoder.predict = lambda *given: 2 * _predict(*given)\n")
+    with (run_checkout / "mindgloss/brain/decoders/layers.py").open("a") as file:
+        file.write("\n_predict = Layers.predict\nLayers.predict = lambda *given: 2 * _predict(*given)\n")
     assert groups(repro(run_checkout)) == {"check", "decode", "naming", "brain_caption", "report"}
 
 

@@ -26,12 +26,19 @@ class Layers:
 
     def predict(self, rows: np.ndarray) -> np.ndarray:
         """(trials, inputs) to (trials, outputs)."""
-        values = rows[:, self.columns].astype(np.float32, copy=False)
+        values = rows[:, self.columns]
         for number, (weights, bias) in enumerate(self.layers):
             if self.relu and number:
                 values = np.maximum(values, 0)
             values = values @ weights + bias
         return values
+
+    def as_matrix(self, inputs: int) -> np.ndarray:
+        """Layers without ReLUs as one matrix of weights: (inputs, outputs)."""
+        product = np.linalg.multi_dot([weights for weights, _ in self.layers])
+        matrix = np.zeros((inputs, product.shape[1]), np.float32)
+        matrix[self.columns] = product
+        return matrix
 
     def stored(self) -> tuple[dict[str, Any], Arrays]:
         """The entries of model.json and the arrays from which `restored` makes it again."""

@@ -78,7 +78,7 @@ def best_setting(trials: list[Trial], dampings: np.ndarray) -> Setting:
     gain = np.divide(along, energy, out=np.ones_like(along), where=energy > 0).clip(LEAST_GAIN)
     best = np.lexsort((-(gain * along).ravel(), loss.ravel()))[0]
     penalty, damping = np.unravel_index(best, loss.shape)
-    return Setting(PENALTIES[penalty], dampings[damping], gain[penalty, damping])
+    return Setting(float(PENALTIES[penalty]), dampings[damping], gain[penalty, damping])
 
 
 def standardised(responses: np.ndarray, runs: np.ndarray) -> tuple[np.ndarray, Scaler]:

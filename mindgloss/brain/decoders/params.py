@@ -15,6 +15,11 @@ class Scoring(Schema):
     refits: NonNegativeInt = 99  # under the null, at most; for the control, p and the intervals
     by_region: bool = True  # refit on each region alone
 
+    @property
+    def is_control(self) -> bool:
+        """Whether this is `shuffled` or `mean`, which are there to show what chance looks like."""
+        return self.shuffle or getattr(self, "kind", None) == "mean"
+
 
 class LinearParams(Scoring):
     """The `mean` control and plain ridge."""

@@ -2,7 +2,6 @@
 
 import base64
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from mindgloss.core.tables import read_table
+from mindgloss.study.results import group_results
 from mindgloss.study.settings import Settings
 from mindgloss.words.dictionary import Dictionary
 
@@ -18,17 +18,16 @@ def data_uri(data: bytes, kind: str) -> str:
     return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
 
 
-@dataclass
-class Results:
-    settings: Settings
-    metrics: Path
-    results: Path
-    indexes: Path
-    wordnet: Path
+class Examples:
+    """Of the study in `root`."""
+
+    def __init__(self, settings: Settings, root: Path) -> None:
+        self.settings, self.metrics, self.data = settings, root / "metrics", root / "data"
+        self.results, self.indexes = self.data / "results", self.data / "index"
 
     @cached_property
     def nouns(self) -> dict[str, Any]:
-        return Dictionary.load(self.wordnet).nouns
+        return Dictionary.load(self.data / "words/wordnet.parquet").nouns
 
     def _examples(self, table: pd.DataFrame, pictures: str) -> list[dict[str, Any]]:
         """Some of the rows whose picture, named by `id` or among `pictures`, has a preview."""
@@ -81,6 +80,13 @@ class Results:
                 joined = tables[0].set_index("trial").combine_first(tables[-1].set_index("trial")).astype(object)
                 examples = self._text_examples if study in s.texts.recordings else self._examples
                 yield study, examples(joined.where(joined.notna(), None), params.pictures)
+
+    def group_maps(self) -> Iterator[tuple[str, str]]:
+        """One picture for each group and feature space, on the cortex where that can be drawn."""
+        for result in group_results(self.settings):
+            pictures = sorted((self.data / "groups" / result.group / result.space).glob("*.png"))
+            if result.kind == "encode" and pictures:
+                yield f"The group {result.group}, from {result.space}", data_uri(pictures[0].read_bytes(), "png")
 
     def maps(self) -> Iterator[tuple[str, str]]:
         for study, backbone in self.settings.encoded():

@@ -1,0 +1,1 @@
+"""What is made of finished results: tidy scores, groups of people and comparisons."""
