@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-PEERS = ["extraction", "words", "zeroshot", "captions", "fmri", "ridge"]
+PEERS = ["extraction", "words", "zeroshot", "captions", "fmri", "ridge", "banded"]
 
 for name in sys.argv[1:] or PEERS:
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

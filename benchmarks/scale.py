@@ -51,17 +51,10 @@ def captioner(folder, steps=50):
 
 
 def decoder(folder, **settings):
-    from mindgloss.brain.decoders.base import Training
+    from mindgloss import BrainDecoder
 
-    from mindgloss.brain.decoders.params import DecoderParams
-    from mindgloss.brain.decoding import DECODERS
-    from mindgloss.core.schema import validated
-
-    rows, params = np.arange(5254), validated(DecoderParams, settings, "")
-    data = Training(
-        rng.standard_normal((5254, 43_312), np.float32), rng.random((5254, 4096), np.float32), rows // 37, rows < 500
-    )
-    return lambda: DECODERS[params.kind](data, params)
+    responses, features = rng.standard_normal((5254, 43_312), np.float32), rng.random((5254, 4096), np.float32)
+    return lambda: BrainDecoder(**settings).fit(responses, features, np.arange(5254) // 37)
 
 
 def extraction(folder, pictures):
@@ -100,7 +93,7 @@ CASES = {
     "classes": (classes, {}),
     "captioner": (captioner, {}),
     "ridge": (decoder, {"kind": "ridge"}),
-    "whitened": (decoder, {"kind": "whitened"}),
+    "ours": (decoder, {"kind": "encoder"}),
     "mlp": (decoder, {"kind": "mlp", "optimiser": "adam", **NETWORK}),
     "autoencoder": (decoder, {"kind": "autoencoder", "optimiser": "sgd", **NETWORK}),
 }

@@ -60,10 +60,17 @@ def _stimuli(plan, rng):
     return shown, own
 
 
-def recording(plan, seed, signal=0.0):
-    """The arguments of `evaluate_decoder` and `evaluate_encoder`. `signal` is a deviation, as noise has 1."""
+def recording(plan, seed, signal=0.0, person=0, stimulus_set=0):
+    """The arguments of `evaluate_decoder` and `evaluate_encoder`. `signal` is a deviation, as noise has 1.
+
+    The people of one `seed` see the same stimuli. Another `stimulus_set` keeps their order, with other features.
+    """
     rng = np.random.default_rng(seed)
     stimuli, features = _stimuli(plan, rng)
+    if stimulus_set:
+        features = _stimuli(plan, np.random.default_rng([seed, 0, stimulus_set]))[1]
+    if person:
+        rng = np.random.default_rng([seed, person])
     runs = np.arange(plan.runs).repeat(plan.trials)
     sources = np.vstack([autocorrelated(rng, plan.memory, (plan.trials, VOXELS + 3)) for _ in range(plan.runs)])
     # A third of the noise comes from three sources that all voxels share.

@@ -8,13 +8,13 @@ import pandas as pd
 from scipy.stats import t as student
 
 from mindgloss.analysis.people import few_people, interval_over_people, sign_flip_p
-from mindgloss.brain.inference import ENOUGH_CLUSTERS, clustered_error
+from mindgloss.brain.inference import clustered_error
 from mindgloss.core.errors import InputError
 
-STRETCHES = 8  # stand in for the runs where those are few
-# A trial is tested by the model that the others trained, and trains theirs. That can double the
-# variance of a mean, and no spread between trials shows it.
-FOLD_DEPENDENCE = 2**0.5
+STRETCHES = 4  # stand in for the runs where those are few
+# A trial is tested by the model that the others trained, and trains theirs. That about doubles the
+# variance of a mean, and no spread between trials shows it. Nor does it show all of slow noise.
+FOLD_DEPENDENCE = 1.5
 
 
 class Difference(NamedTuple):
@@ -36,8 +36,10 @@ def _clusters(items: pd.DataFrame) -> list[np.ndarray]:
     if "stimulus" not in items:
         return [items["wnid" if "wnid" in items else "id"].to_numpy()]
     in_time = pd.factorize(items["run"])[0]
-    if in_time.max() + 1 < ENOUGH_CLUSTERS and "trial" in items:
-        in_time = items["trial"].rank().to_numpy() * STRETCHES // (len(items) + 1)
+    if in_time.max() + 1 < STRETCHES:
+        in_time = (
+            items["trial" if "trial" in items else "first_trial"].rank().to_numpy() * STRETCHES // (len(items) + 1)
+        )
     return [pd.factorize(items["stimulus"])[0], in_time]
 
 
@@ -53,7 +55,7 @@ def over_items(first: pd.DataFrame, second: pd.DataFrame) -> Difference:
     found = Difference(both["value"].mean(), both["value_second"].mean(), mean, None, None, None, len(both), unit)
     if len(both) < max(len(first), len(second)):
         found = found._replace(note=f"only the {len(both)} {unit} that both tested are compared")
-    errors = [error for labels in _clusters(both) if (error := clustered_error(differences, labels))]
+    errors = [error for labels in _clusters(both) if (error := clustered_error(differences, labels, STRETCHES))]
     if not errors:
         return found._replace(note=f"too few {unit} for a test")
     inflation = FOLD_DEPENDENCE if "stimulus" in keys else 1.0

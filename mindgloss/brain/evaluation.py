@@ -53,7 +53,7 @@ def evaluate_decoder(
     >>> evaluate_decoder(responses, features, stimuli=names, runs=runs).metrics["pairwise"]
     """
     params = validated(DecoderParams, {"kind": kind, **settings}, "", "evaluate_decoder")
-    design, spaces = _design(responses, features, stimuli, runs, split)
+    design, spaces = design_and_spaces(responses, features, stimuli, runs, split)
     return score_decoder(design, spaces, params, as_regions(regions, design.responses.shape[1]))
 
 
@@ -79,7 +79,7 @@ def evaluate_encoder(
     >>> evaluate_encoder(responses, layers, stimuli=names, runs=runs).items["r"]
     """
     params = validated(EncodingParams, settings, "", "evaluate_encoder")
-    design, spaces = _design(responses, features, stimuli, runs, split)
+    design, spaces = design_and_spaces(responses, features, stimuli, runs, split)
     return score_encoder(design, spaces, params, as_regions(regions, design.responses.shape[1]), places)
 
 
@@ -95,11 +95,12 @@ def evaluate_similarity(
 
     >>> evaluate_similarity(responses, layers, stimuli=names, runs=runs).metrics["rho"]
     """
-    design, spaces = _design(responses, features, stimuli, runs, None)
+    design, spaces = design_and_spaces(responses, features, stimuli, runs, None)
     return score_similarity(design, spaces, as_regions(regions, design.responses.shape[1]))
 
 
-def _design(responses: Any, features: Any, stimuli: Any, runs: Any, split: Any) -> tuple[Design, Spaces]:
+def design_and_spaces(responses: Any, features: Any, stimuli: Any, runs: Any, split: Any) -> tuple[Design, Spaces]:
+    """The arguments of `evaluate_decoder`, checked and dealt into folds."""
     matrix, spaces = as_matrix(responses, "responses"), as_spaces(features)
     check_trials(matrix, spaces)
     count = len(matrix)

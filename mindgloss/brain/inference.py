@@ -89,16 +89,16 @@ def wilson(share: float, k: float) -> tuple[float, float]:
 
 def clustered_margin(values: np.ndarray, labels: np.ndarray) -> float:
     """Half the 95% interval of the mean, if trials with one label are dependent; 0 for few labels."""
-    found = clustered_error(values, labels)
+    found = clustered_error(values, labels, ENOUGH_CLUSTERS)
     return float(student.ppf(0.975, found[1]) * found[0]) if found else 0.0
 
 
-def clustered_error(values: np.ndarray, labels: np.ndarray) -> tuple[float, int] | None:
-    """The mean's standard error and its degrees of freedom; None for few labels."""
+def clustered_error(values: np.ndarray, labels: np.ndarray, least: int) -> tuple[float, int] | None:
+    """The mean's standard error and its degrees of freedom; None for fewer labels than `least`."""
     member = np.unique(labels, return_inverse=True)[1]
     sums = np.bincount(member, values - np.mean(values))
     count = len(sums)
-    if count < ENOUGH_CLUSTERS:
+    if count < least:
         return None
     return float(np.sqrt(np.sum(sums**2) * count / (count - 1)) / len(values)), count - 1
 

@@ -123,7 +123,12 @@ def score_similarity(design: Design, spaces: Spaces, regions: np.ndarray) -> Sim
     The main score is that of all voxels and of the spaces' mean distance, so nothing is selected.
     """
     pairs = Pairs(design)
-    items = {"stimulus": pairs.names, "run": design.trials["run"].to_numpy()[pairs.first_rows]}
+    first_shown = design.trials.iloc[pairs.first_rows]
+    items = {
+        "stimulus": pairs.names,
+        "first_trial": first_shown["trial"].to_numpy(),
+        "run": first_shown["run"].to_numpy(),
+    }
     distances = {"first": pairs.names[pairs.first], "second": pairs.names[pairs.second]}
     metrics: dict[str, Any]
     if len(pairs.first) < LEAST_PAIRS:

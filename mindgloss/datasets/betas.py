@@ -134,7 +134,8 @@ def read_betas(params: BetasStudy) -> Recording:
         inside = masker.chosen(mask, regions) if mask else _measured(geometry)
         voxels, notes, meshes = masker.voxels(inside, regions), masker.notes(), masker.meshes()
 
-    responses, counts = np.empty((0, 0), np.float32), []
+    responses = np.empty((0, 0), np.float32)
+    counts: list[int] = []
     for paths in track(parts, "Reading betas"):
         if are_images and geometry is not None and inside is not None:
             rows = geometry.series(paths, inside)

@@ -35,7 +35,7 @@ def read_confounds(path: Path, choice: list[str] | str | None, volumes: int) -> 
     sheet = read_sheet(path, [*required, *flags])
     if len(sheet) != volumes:
         raise InputError(f"{path}: {len(sheet)} rows, but the run has {volumes} volumes")
-    steady = ~_values(sheet, flags, path).any(1)
+    steady = np.count_nonzero(_values(sheet, flags, path), axis=1) == 0
     if isinstance(choice, list):
         return _values(sheet, choice, path), steady
     confounds, kept = _by_nilearn(sheet, choice, path)

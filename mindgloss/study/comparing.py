@@ -28,7 +28,7 @@ MEASURES = {
     "encode": "r_mean",
     "similarity": "rho",
 }
-LABELS = ["trial", "stimulus", "id", "run", "wnid"]
+LABELS = ["trial", "first_trial", "stimulus", "id", "run", "wnid"]
 COLUMNS = ["a", "b", "measure", *Difference._fields]
 
 

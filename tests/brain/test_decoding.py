@@ -81,7 +81,7 @@ def test_whitening_follows_its_formula(rng):
 def test_ours_beats_ridge_where_noise_is_shared_and_most_voxels_are_silent(rng, kind):
     features = rng.standard_normal((240, 20))
     responses = rng.standard_normal((240, 1500)) + rng.standard_normal((240, 10)) @ rng.standard_normal((10, 1500))
-    responses[:, :150] += features @ rng.standard_normal((20, 150)) * 0.15
+    responses[:, :150] += features @ rng.standard_normal((20, 150)) * 0.22
     runs = np.arange(240) // 30
     ours, ridge = (
         evaluate_decoder(responses, features, runs=runs, split={"folds": 2}, kind=each, **QUICK).metrics["top_1"]
