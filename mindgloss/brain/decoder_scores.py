@@ -1,6 +1,6 @@
 """A decoder's scores on a design: identification, the paper's correlation, controls and regions."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,6 @@ from mindgloss.brain.identification import Columns, means, null_means, ranked, s
 from mindgloss.brain.inference import estimate
 from mindgloss.brain.splits import Fold
 from mindgloss.core.arrays import batches
-from mindgloss.core.progress import track
 from mindgloss.core.ranking import for_correlation
 
 
@@ -75,8 +74,9 @@ def score_decoder(
             rows = fold.train[batch]
             on_training_trials.append(pattern_r(decoder.predict(order.responses_of(rows))[main], features[rows]))
 
-    pools = pools_of(regions, None)
-    true, null, reason, decoder = CrossValidation(design, spaces, params, pools, judge, work, on_fit).run()
+    areas = columns_of_regions(regions) if params.by_region else {}
+    validation = CrossValidation(design, spaces, params, pools_of(regions, None), judge, work, on_fit)
+    true, null, by_region, reason, decoder = validation.run(list(areas.values()))
     null_trials = [outcome.trials for outcome in null]
     metrics = summary(true.trials, null_trials, reason, design, design.stimuli, params.shuffle)
 
@@ -88,14 +88,9 @@ def score_decoder(
         {"measure": "pattern_r_train", **_spread(np.concatenate(on_training_trials))},
         {"measure": "folds_through_encoder", "value": sum(by_encoder), "spaces": list(spaces)},
     ]
-    if params.by_region:
-        own = design.shuffled() if params.shuffle else design
-        for number, (name, columns) in enumerate(track(columns_of_regions(regions).items(), "Regions")):
-            alone = replace(own, responses=own.responses[:, columns])
-            region_work = work / f"region{number}" if work else None
-            [found] = CrossValidation(alone, spaces, params, pools[columns], judge, region_work).outcomes([alone])
-            details.append({"measure": "region", "region": name, "voxels": len(columns), **means(found.trials)})
-            true.trials[f"pairwise_{name}"] = found.trials["pairwise"]
+    for (name, columns), found in zip(areas.items(), by_region, strict=True):
+        details.append({"measure": "region", "region": name, "voxels": len(columns), **means(found.trials)})
+        true.trials[f"pairwise_{name}"] = found.trials["pairwise"]
 
     model = BrainDecoder.of(decoder, params, "dict" if len(spaces) > 1 else "matrix", design.responses.shape[1])
     return DecoderEvaluation(

@@ -1,11 +1,12 @@
 """Cross-validation of a decoder, in the true order of the trials and under the null."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from mindgloss.brain.arguments import Spaces, main_space, rows_of
 from mindgloss.brain.decoded import Decoded
@@ -45,6 +46,7 @@ class Tested(NamedTuple):
 
     true: Outcome
     null: list[Outcome]
+    regions: list[Outcome]
     reason: str | None  # why there is no p-value
     decoder: Fitted  # for new responses
 
@@ -62,12 +64,16 @@ class CrossValidation:
     on_fit: Callable[[Fitted, Design, Fold], None] | None = None  # sees the true order's decoders
     _last: Fitted = field(init=False)
 
-    def run(self) -> Tested:
-        """The true order and the null. After the first refits, the rest run only if p may be small."""
+    def run(self, regions: Sequence[np.ndarray] = ()) -> Tested:
+        """The true order, the null, and the columns of each of `regions` alone.
+
+        After the first refits of the null, the rest run only if p may be small.
+        """
         own = self.design.shuffled() if self.params.shuffle else self.design
         nulls = own.nulls(self.params.refits)
         first = ENOUGH_REFITS if own.needs_refits else len(nulls)
-        true, *null = self.outcomes([own, *nulls[:first]])
+        true, *others = self.outcomes([own, *nulls[:first], *(replace(own, region=region) for region in regions)])
+        null, by_region = others[: len(nulls[:first])], others[len(nulls[:first]) :]
         final = self._last
         so_far = null_means([outcome.trials for outcome in null], "pairwise")
         if nulls[first:] and p_value(true.trials["pairwise"].mean(), so_far) <= HOPELESS:
@@ -76,7 +82,7 @@ class CrossValidation:
             everything = Fold(own.final_rows, np.arange(0), np.arange(0))
             final = self._fit(own, everything, self._training(everything), "all")
         asked = self.params.refits if own.needs_refits or not self.params.refits else ENOUGH_REFITS
-        return Tested(true, null, why_untested(len(null), asked), final)
+        return Tested(true, null, by_region, why_untested(len(null), asked), final)
 
     def outcomes(self, orders: Sequence[Design], start: int = 0) -> list[Outcome]:
         """Folds are the outer loop, so that all orders share the work on a fold's features.
@@ -89,7 +95,7 @@ class CrossValidation:
             for place, answer in enumerate(self._answers(number, orders, start)):
                 columns = self.judge(answer)
                 judged[place].append(columns | {"fold": np.full(len(columns["row"]), number)})
-                if start + place <= ENOUGH_REFITS:
+                if start + place <= ENOUGH_REFITS and orders[place].region is None:
                     kept[place].append(answer.decoded)
         joined = [{name: np.concatenate([part[name] for part in parts]) for name in parts[0]} for parts in judged]
         return [Outcome(trials, folds) for trials, folds in zip(joined, kept, strict=True)]
@@ -113,9 +119,9 @@ class CrossValidation:
                 self.on_fit(decoder, orders[0], fold)
         first = answer_of(decoder, orders[0])
         yield first
-        for place, order in enumerate(track(orders[1:], "Orders of the null"), start + 1):
-            if design.needs_refits:
-                yield answer_of(self._fit(order, fold, training, f"{number}-{place}"), order)
+        for place, order in enumerate(track(orders[1:], "Refits"), start + 1):
+            if design.needs_refits or order.region is not None:
+                yield answer_of(self._fit(order, fold, training, f"{number}-{start}-{place}"), order)
             elif design.average_repeats:
                 yield answer_of(decoder, order)
             else:  # the same answers, each now paired with the trial that its response has moved to
@@ -130,4 +136,5 @@ class CrossValidation:
 
     def _fit(self, order: Design, fold: Fold, training: Training, name: str) -> Fitted:
         checkpoint = self.work / f"{name}.safetensors" if self.work else None
-        return fit_decoder(order.responses_of(fold.fitted), training, self.params, self.pools, checkpoint)
+        pools = self.pools if order.region is None else pd.factorize(self.pools[order.region])[0]
+        return fit_decoder(order.responses_of(fold.fitted), training, self.params, pools, checkpoint)

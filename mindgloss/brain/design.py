@@ -23,6 +23,7 @@ class Design:
     runs: np.ndarray  # (trials,), counted from 0
     stimuli: np.ndarray  # (trials,), counted from 0
     order: np.ndarray  # (trials,); out of order only under the null
+    region: np.ndarray | None = None  # the columns of `responses`, if not all are used
 
     @classmethod
     def of(cls, responses: np.ndarray, trials: pd.DataFrame, split: SplitParams) -> "Design":
@@ -41,7 +42,9 @@ class Design:
 
     def responses_of(self, rows: np.ndarray) -> np.ndarray:
         """A copy of these trials' responses: (rows, voxels)."""
-        return self.responses[self.order[rows]]
+        if self.region is None:
+            return self.responses[self.order[rows]]
+        return self.responses[np.ix_(self.order[rows], self.region)]
 
     def tested(self, fold: Fold) -> tuple[np.ndarray, np.ndarray]:
         """The fold's test rows and their responses; with repeats averaged, each stimulus's first row."""

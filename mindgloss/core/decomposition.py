@@ -87,6 +87,14 @@ class Decomposition:
         del self._x
 
 
+def narrowed(x: np.ndarray) -> np.ndarray:
+    """Rows whose differences have the same inner products as those of x, in fewer columns if x is wide."""
+    if x.shape[1] <= 2 * len(x):
+        return x
+    coordinates = Decomposition(x).coordinates
+    return coordinates if coordinates.size else x
+
+
 def has_uneven_columns(x: np.ndarray) -> bool:
     """Whether the widest column's variance dwarfs that of most others, as with other units."""
     variances = x.var(0)

@@ -25,8 +25,8 @@ ENCODER = "mpnet"
 DECODERS = {
     "ours": {"kind": "encoder"},
     "ridge": {"kind": "ridge"},
-    "shuffled": {"kind": "ridge", "shuffle": True},
-    "mean": {"kind": "mean"},
+    "shuffled": {"kind": "ridge", "shuffle": True, "refits": 19, "by_region": False},
+    "mean": {"kind": "mean", "refits": 19, "by_region": False},
 }
 
 

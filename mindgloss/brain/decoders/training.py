@@ -10,7 +10,7 @@ from mindgloss.brain.encoders.banded import BandedRidge
 from mindgloss.brain.encoders.inputs import fit_space
 from mindgloss.brain.encoding_params import EncoderParams
 from mindgloss.brain.runs import inner_groups, remove_run_means
-from mindgloss.core.decomposition import Decomposition
+from mindgloss.core.decomposition import Decomposition, narrowed
 from mindgloss.core.ridge import RidgeSolver
 
 INNER_PARTS = 5
@@ -44,13 +44,16 @@ class Joining(NamedTuple):
 class Part:
     """Some rows of the training trials: all of them, or those that train in an inner fold."""
 
-    def __init__(self, training: "Training", rows: np.ndarray) -> None:
-        self._training, self.rows = training, rows
+    def __init__(self, training: "Training", rows: np.ndarray, features: np.ndarray) -> None:
+        self._training, self.rows, self._features = training, rows, features
 
     @cached_property
     def targets(self) -> Decomposition:
-        """The principal axes of the features that are decoded."""
-        return Decomposition(self._training.centred[self.rows])
+        """The principal axes of the features that are decoded, less their run's mean.
+
+        A run's baseline says nothing about them.
+        """
+        return Decomposition(remove_run_means(self._features.copy(), self._training.runs)[self.rows])
 
     @cached_property
     def encoder(self) -> RidgeSolver:
@@ -63,8 +66,8 @@ class Part:
 class InnerFold(Part):
     """A part, with the training trials that it holds out to judge settings on."""
 
-    def __init__(self, training: "Training", is_held_out: np.ndarray) -> None:
-        super().__init__(training, np.flatnonzero(~is_held_out))
+    def __init__(self, training: "Training", is_held_out: np.ndarray, features: np.ndarray) -> None:
+        super().__init__(training, np.flatnonzero(~is_held_out), features)
         self.held_out = np.flatnonzero(is_held_out)
         stimuli = training.stimuli[self.held_out]
         self._is_rival = stimuli[:, None] != stimuli
@@ -75,8 +78,7 @@ class InnerFold(Part):
 
         As in a test, the candidates lose the training mean and not their own run's.
         """
-        features = self._training.features
-        centred = features[self.held_out] - features[self.rows].mean(0)
+        centred = self._features[self.held_out] - self._features[self.rows].mean(0)
         return centred @ self.targets.axes, np.maximum(np.linalg.norm(centred, axis=1), 1e-12)
 
     @cached_property
@@ -110,18 +112,13 @@ class Training:
         self.features = self.joining.joined(spaces)
         self.mean = self.features.mean(0, dtype=np.float64).astype(np.float32)
         self.groups = inner_groups(runs, self.stimuli)
-        self.whole = Part(self, np.arange(len(runs)))
-
-    @cached_property
-    def centred(self) -> np.ndarray:
-        """The features less their run's mean, as a run's baseline says nothing about them."""
-        return remove_run_means(self.features.copy(), self.runs)
+        self.whole = Part(self, np.arange(len(runs)), self.features)
 
     @cached_property
     def encoder_inputs(self) -> np.ndarray:
         """The spaces side by side, scaled as an encoder's are, with equal weights."""
         scaled = [fit_space(values, self.runs, root=True).scaled(values) for values in self.spaces.values()]
-        return np.hstack(scaled) / len(scaled) ** 0.5
+        return narrowed(np.hstack(scaled) / len(scaled) ** 0.5)
 
     @cached_property
     def banded(self) -> BandedRidge:
@@ -134,9 +131,10 @@ class Training:
         """The folds on which every linear decoder chooses its settings."""
         count = np.clip(len(np.unique(self.stimuli)) // 2, 2, INNER_PARTS)  # two candidates in each
         part = self.groups % count
+        features = narrowed(self.features)
         folds: list[InnerFold] = []
         for number in np.unique(part):
             enough = sum(len(fold.held_out) for fold in folds) >= INNER_TRIALS
             if not enough and (part != number).sum() > 2:
-                folds.append(InnerFold(self, part == number))
+                folds.append(InnerFold(self, part == number, features))
         return folds

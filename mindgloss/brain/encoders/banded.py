@@ -17,6 +17,7 @@ from mindgloss.brain.encoders.inputs import Space, fit_space, weighted
 from mindgloss.brain.encoders.pooling import posterior, redundancy
 from mindgloss.brain.runs import inner_groups, remove_run_means
 from mindgloss.core.arrays import batches, best_device, evenly_spaced, on_device, to_numpy
+from mindgloss.core.decomposition import narrowed
 from mindgloss.core.ridge import RidgeSolver
 from mindgloss.core.scaling import Scaler
 from mindgloss.core.stored import Arrays
@@ -112,12 +113,13 @@ class BandedRidge:
         self._spaces = {False: [fit_space(values, runs, False) for values in features.values()]}
         if any(values.min() >= 0 for values in features.values()):
             self._spaces[True] = [fit_space(values, runs, True) for values in features.values()]
+        self._rows = {root: [narrowed(space.training) for space in own] for root, own in self._spaces.items()}
         self._solvers: dict[tuple[bool, tuple[float, ...], float], RidgeSolver] = {}
 
     def _solver(self, root: bool, weights: np.ndarray, memory: float = 0.0) -> RidgeSolver:
         key = root, tuple(weights), memory
         if key not in self._solvers:
-            x = without_memory(weighted(self._spaces[root], weights), self.runs, memory)
+            x = without_memory(weighted(self._rows[root], weights), self.runs, memory)
             self._solvers[key] = RidgeSolver(x, self.alphas, self.groups, best_device(x, self._voxels))
             self._solvers[key].x.forget_rows()
         return self._solvers[key]

@@ -41,7 +41,7 @@ def fit_space(features: np.ndarray, runs: np.ndarray, root: bool) -> Space:
     return Space(rooted, Scaler(scaler.mean, scaler.scale * factor), training * factor)
 
 
-def weighted(spaces: list[Space], weights: np.ndarray) -> np.ndarray:
-    """Training rows whose kernel is the weighted sum of the spaces' kernels."""
+def weighted(spaces: list[np.ndarray], weights: np.ndarray) -> np.ndarray:
+    """Training rows whose kernel is the weighted sum of the kernels of the spaces' own."""
     pairs = zip(spaces, weights.tolist(), strict=True)
-    return np.hstack([space.training * weight**0.5 for space, weight in pairs if weight])
+    return np.hstack([space * weight**0.5 for space, weight in pairs if weight])
