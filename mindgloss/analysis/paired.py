@@ -8,13 +8,10 @@ import pandas as pd
 from scipy.stats import t as student
 
 from mindgloss.analysis.people import few_people, interval_over_people, sign_flip_p
-from mindgloss.brain.inference import clustered_error
+from mindgloss.brain.inference import FOLD_DEPENDENCE, clustered_error
 from mindgloss.core.errors import InputError
 
 STRETCHES = 4  # stand in for the runs where those are few
-# A trial is tested by the model that the others trained, and trains theirs. That about doubles the
-# variance of a mean, and no spread between trials shows it. Nor does it show all of slow noise.
-FOLD_DEPENDENCE = 1.5
 
 
 class Difference(NamedTuple):
@@ -47,8 +44,8 @@ def over_items(first: pd.DataFrame, second: pd.DataFrame) -> Difference:
     """Compare the column `value` of two tables of trials, stimuli or pictures."""
     keys = [key for key in ("trial", "stimulus", "id") if key in first and key in second]
     both = first.merge(second[[*keys, "value"]], on=keys, suffixes=("", "_second")) if keys else first[:0]
-    if both.empty:
-        raise InputError("the two results were tested on different items, so they cannot be paired")
+    if len(both) <= min(len(first), len(second)) / 2:
+        raise InputError("the two results were tested on mostly different items, so they cannot be paired")
     unit = "trials" if "trial" in keys else "stimuli" if "stimulus" in keys else "pictures"
     differences = (both["value"] - both["value_second"]).to_numpy(float)
     mean = float(differences.mean())

@@ -8,6 +8,9 @@ from scipy.stats import t as student
 
 ENOUGH_REFITS = 19  # for a p-value that can reach 0.05
 ENOUGH_CLUSTERS = 5
+# A trial is tested by the model that the others trained, and trains theirs. That about doubles the
+# variance of a mean, and no spread between trials shows it. This is the factor on its error.
+FOLD_DEPENDENCE = 1.5
 
 
 def p_value(score: float, null: np.ndarray) -> float:
@@ -39,13 +42,14 @@ def estimate(
     clusters: Sequence[np.ndarray],
     chance: float | None = None,
     is_share: bool = False,
+    inflation: float = 1.0,
 ) -> dict[str, Any]:
     """An entry of `details`: the mean of each trial's `values`, with its 95% interval.
 
     null: the same mean in each null order. Its spread carries the dependence of trials in time
         and of folds on each other.
     clusters: labels of the trials, such as their stimuli and their runs. With a real signal these
-        differ in difficulty, which the null cannot show.
+        differ in difficulty, which the null cannot show. `inflation` widens their margins.
 
     The interval spans those of both sources. `is_share` says that the score lies in 0 to 1, and a
     `chance` of 0 that it is a correlation.
@@ -59,7 +63,7 @@ def estimate(
         return entry
     low, high = _from_null(value, null, chance, is_share)
     for labels in clusters:
-        margin = clustered_margin(values, labels)
+        margin = inflation * clustered_margin(values, labels)
         low, high = min(low, value - margin), max(high, value + margin)
     if is_share:
         low, high = max(low, 0.0), min(high, 1.0)

@@ -10,7 +10,7 @@ from mindgloss.brain.cleaning import columns_of_regions
 from mindgloss.brain.design import Design
 from mindgloss.brain.encoding import Encoded
 from mindgloss.brain.identification import null_name, split_entry
-from mindgloss.brain.inference import column_name, estimate, p_value, significance
+from mindgloss.brain.inference import FOLD_DEPENDENCE, column_name, estimate, p_value, significance
 from mindgloss.brain.runs import rows_of_each
 from mindgloss.core.scaling import zscored
 
@@ -138,7 +138,7 @@ def encoding_metrics(
     everything = of_region("all", np.arange(len(table)))
     null = found.null.mean(1, dtype=np.float64)
     clusters = [design.stimuli[found.rows], design.runs[found.rows]]
-    r_mean = estimate("r_mean", shares, null, clusters, chance=0.0)
+    r_mean = estimate("r_mean", shares, null, clusters, chance=0.0, inflation=FOLD_DEPENDENCE)
     test = significance(everything["r_mean"], null, reason)
     return {
         "r_mean": everything["r_mean"],

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 
 from mindgloss.core.progress import console
 from mindgloss.report.methods import credits
@@ -47,7 +47,9 @@ def print_summary(settings: Settings, metrics: Path) -> None:
     out = Console(markup=False, highlight=False, width=max(Console().width, 110))
     out.print(credits(settings), style="bold")
     for scores in (table for table in score_tables(settings, metrics) if "_" not in table.part):  # no breakdowns
-        table = Table("", *scores.columns, title=scores.title + scores.label, title_justify="left", min_width=70)
+        table = Table(
+            Column(no_wrap=True), *scores.columns, title=scores.title + scores.label, title_justify="left", min_width=70
+        )
         for row in scores.rows:
             if row.kind != "paper":
                 table.add_row(

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from mindgloss.analysis.people import few_people
 from mindgloss.core.files import read_json
 from mindgloss.study.comparing import Series, Side, as_table, difference
 from mindgloss.study.results import Result, score_frame
@@ -135,17 +136,22 @@ class Findings:
                     yield Finding(view, str(space), drawn)
 
     def _is_rival(self, result: Result) -> bool:
-        if result.kind in ("zeroshot", "caption"):
+        if not result.is_of_brain:
             models = self.settings.caption.models
             return result.kind == "zeroshot" or models[result.model].dataset == models[self._default("caption")].dataset
         return not self.settings.brain.decoders[result.model].is_control
 
     def comparisons(self) -> pd.DataFrame:
-        """The default model less each other one that is no control. A group stands for its people."""
+        """The default model less each other one that is no control.
+
+        A group stands for its people, unless they are too few for it to show a difference.
+        """
+        large = [members for members in self._side.groups.values() if not few_people(len(members), sides=2)]
+        passed_over = {own for members in large for own in members}
         rows = []
         for rival in self._side.results:
             own = rival._replace(model=self._default(rival.kind))
-            if own != rival and rival.name not in self._in_a_group and self._is_rival(rival):
+            if own != rival and rival not in passed_over and self._is_rival(rival):
                 found = difference(self._side, Series(own), self._side, Series(rival))
                 rows += [(own.name, rival.model, self._side.measure(own), *found)] if found else []
         return as_table(rows)

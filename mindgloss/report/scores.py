@@ -35,7 +35,7 @@ class Cell:
     @property
     def text(self) -> str:
         if isinstance(self.value, float):
-            return f"{self.value:.4f}" if 0 < self.value < 0.001 else f"{self.value:.3f}"
+            return f"{self.value:.3f}"
         return "" if self.value is None else str(self.value)
 
 
@@ -90,6 +90,10 @@ def _cautions(found: Iterable[Metrics]) -> str:
         if "caution" in m.details:
             sentences.append(f" {m.details['caution']['text']}.")
     return "".join(dict.fromkeys(sentences))
+
+
+def _p(p: float | None) -> float | str | None:
+    return "< 0.001" if p is not None and p < 0.001 else p
 
 
 def _kind(region: str) -> str:
@@ -254,7 +258,7 @@ def _groups(s: Settings, folder: Path) -> Iterator[Scores]:
             for row in tidy(m.top).query("region == 'all' and layer == 'all'").to_dict("records"):
                 if row["measure"] == main_measure(m.top):
                     beside = [None if math.isnan(row[key]) else row[key] for key in ("chance", "shuffled")]
-                    tests = [m.top.get(key) for key in ("people", "p", "p_in_these_people")]
+                    tests = [m.top["people"], _p(m.top["p"]), _p(m.top.get("p_in_these_people"))]
                     table.add(name, [row["measure"], Cell(row["value"], row["low"], row["high"]), *beside, *tests])
                     table.label = table.label or m.label
         yield table

@@ -159,7 +159,10 @@ def as_table(rows: list[tuple]) -> pd.DataFrame:
 
 
 def compare(root: Path, settings: Settings, a: str, b: str, measure: str | None = None) -> pd.DataFrame:
-    """A less B, with a row for each pair of results that the two names mean."""
+    """A less B, with a row for each pair of results that the two names mean.
+
+    Controls are left out unless they are named.
+    """
     today = Side(root, settings)
     known = {result.name for result in today.results} | {series.name for series in today.series()}
     (first, first_revision), (second, second_revision) = (_parsed(text, root, known) for text in (a, b))
@@ -167,6 +170,9 @@ def compare(root: Path, settings: Settings, a: str, b: str, measure: str | None 
     one, other = Side(root, settings, first_revision, measure), Side(root, settings, second_revision, measure)
     partners = {series.name: series for series in other.series()}
     pairs = [(own, partners[name]) for own in one.series() if (name := _partner(own, first, second)) in partners]
+    controls = {name for name, decoder in settings.brain.decoders.items() if decoder.is_control}
+    unnamed = controls - {*first.split("/"), *second.split("/")}
+    pairs = [(own, theirs) for own, theirs in pairs if not (own.result.is_of_brain and own.result.model in unnamed)]
     one.require_current([own for own, _ in pairs])
     other.require_current([theirs for _, theirs in pairs])
     rows = []

@@ -22,6 +22,11 @@ class Result(NamedTuple):
     group: str = ""
 
     @property
+    def is_of_brain(self) -> bool:
+        """Whether it belongs to a recording or a group."""
+        return bool(self.recording or self.group)
+
+    @property
     def name(self) -> str:
         """Its path under metrics/ and data/results/, without the ending."""
         parts = ["group", self.group] if self.group else []
