@@ -53,8 +53,9 @@ def _git_requirement() -> str | None:
         origin = json.loads(distribution.read_text("direct_url.json") or "{}")
         if "vcs_info" in origin:
             vcs = origin["vcs_info"]
-            inside = f"#subdirectory={origin['subdirectory']}" if "subdirectory" in origin else ""
-            return f"mindgloss @ {vcs['vcs']}+{origin['url']}@{vcs['commit_id']}{inside}"
+            inside = f"&subdirectory={origin['subdirectory']}" if "subdirectory" in origin else ""
+            # Not `mindgloss @ URL`, in which older versions of pip refuse a file: URL.
+            return f"{vcs['vcs']}+{origin['url']}@{vcs['commit_id']}#egg=mindgloss{inside}"
     return None
 
 

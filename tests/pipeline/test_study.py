@@ -126,7 +126,10 @@ def test_each_profile_is_valid_to_mindgloss_and_to_dvc(tmp_path, profile):
             {"own_features": {"mine": {"path": "x", "pictures": "seen", "backbone": "ViT-B/32"}}},
             "own_features.mine.backbone: .*should match pattern",
         ),
-        ({"generate__raw": {}}, "would overwrite data/raw"),
+        (
+            {"generate__raw": load_settings(ROOT / "params.yaml").generate["demo"].model_dump()},
+            "would overwrite data/raw",
+        ),
         ({"pictures__a; rm": {"path": "x"}}, "should match pattern"),
     ],
 )

@@ -100,7 +100,8 @@ def copy(tiny, tmp_path):
 def run_checkout(checkout, copy):
     """A checkout that has run the tiny profile."""
     shutil.copytree(checkout / "mindgloss", copy / "mindgloss")
-    shutil.copyfile(checkout / "dvc.yaml", copy / "dvc.yaml")
+    for name in ("dvc.yaml", "pyproject.toml"):
+        shutil.copyfile(checkout / name, copy / name)
     (copy / "requirements.txt").unlink()
     assert repro(copy) == {"check"}
     return copy
@@ -177,7 +178,7 @@ def test_another_mindgloss_than_the_pinned_one_is_refused_until_an_upgrade(check
     with pytest.raises(Refused, match="pins mindgloss .* `mindgloss upgrade`"):
         repro(copy, library=newer)
     told = python_m(copy, "mindgloss", "upgrade", library=newer)
-    assert "word2vec: its code" in told and "features" not in told
+    assert "word2vec, report: its code" in told and "features" not in told
     assert groups(repro(copy, library=newer)) == {"check", "word2vec", "report"}
 
 
@@ -311,7 +312,7 @@ def test_the_commands(tiny, tmp_path):
 
     (among := tmp_path / "among.txt").write_text("dog\ncrane\n")
     photo().save(tmp_path / "a.png")
-    [named] = quick_lines("classify", tmp_path, "--among", among, "--define", "kite: a bird")
+    [named] = quick_lines("classify", tmp_path, "--among", among, "--define", "kite: a small animal or plant")
     assert named["id"] == "a.png" and {noun["name"] for noun in named["top"]} == {"dog", "crane", "kite"}
     expected = read_table(tiny / "data/results/caption/nic.parquet")["captions"].map(list).tolist()
     assert [line["captions"] for line in quick_lines("caption", "data/demo/scenes/test.zip")] == expected
@@ -332,6 +333,6 @@ def test_users_text_stays_text_in_the_report(copy):
     path, text = copy / "data/results/caption/nic.parquet", "=<script>alert(1)</script>"
     write_table(pd.read_parquet(path).assign(references=[[text]] * 3), path)
     edit_params(copy, report__title=text)
-    python_m(copy, "stages.report", "metrics", "data/results", "data/index", "data/words/wordnet.parquet", "out.html")
-    page = (copy / "out.html").read_text()
+    python_m(copy, "stages.report", "out")
+    page = (copy / "out/index.html").read_text()
     assert "<script" not in page and page.count("=&lt;script&gt;") >= 5

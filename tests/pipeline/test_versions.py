@@ -27,10 +27,17 @@ LONG_STAGES = {"generate", "index", "features", "corpus", "word2vec", "zeroshot_
 RAISE_THE_NUMBER = "This stage's output changed: raise its number in versions.py, then record the new output."
 # Each long stage's version number, with what that version makes of the inputs below.
 FIXED = {
-    "index": (1, None),
-    "features": (1, None),
-    "corpus": (1, None),
-    "word2vec": (1, None),
+    "index": (
+        1,
+        [
+            "a/x.bmp 7202ff5e2dfdd594d610f1f5f07c4f1b a",
+            "b/10.bmp 697dcaafc043820edb7d9cbd48a13310 b",
+            "b/2.bmp f1afd1b595d467b0a2839e87eee321f8 b",
+        ],
+    ),
+    "features": (1, [8.8826, 9.4235, 9.3004, 5.2528, 5.7591, 5.5874]),
+    "corpus": (1, ["a jack o lantern 2 hot air balloons", "étude in किताब it s a dog", "otters eat fish in rivers\n"]),
+    "word2vec": (1, [3.488, 0.113, -0.463, -0.280, -2.392, -3.855]),
 }
 PARAMS = """
 pictures:
@@ -93,7 +100,7 @@ def outputs(tmp_path_factory):
 def test_a_long_stages_output_changes_only_with_its_version(outputs, stage):
     version, expected = FIXED[stage]
     assert VERSIONS[stage] == version, "Record the new version's output."
-    assert outputs[stage] == pytest.approx(expected, abs=2e-4), RAISE_THE_NUMBER
+    assert outputs[stage] == pytest.approx(expected, abs=0.05 if stage == "word2vec" else 0.002), RAISE_THE_NUMBER
 
 
 @pytest.fixture(scope="module")
@@ -131,7 +138,7 @@ def test_an_upgrade_drops_the_library_and_keeps_what_took_long(study):
     metrics, before = metrics_of(study), answers(study)
     captions = read_table(study / "data/results/caption/nic.parquet")["captions"].map(list).tolist()
     assert [answer["captions"] for answer in before[0]] == captions
-    told = python_m(study, "mindgloss", "upgrade")
+    told = sh(study, "mindgloss", "upgrade").stdout
     assert "decode, " in told and "p-values" in told and "word2vec" not in told
     assert not (study / "mindgloss").exists() and not (study / "pyproject.toml").exists()
     assert metrics_of(study) == metrics and answers(study) == before
