@@ -72,7 +72,7 @@ def watch(root: Path, folder: Path, people: Collection[str] | None = None) -> No
 def people_read(params: dict) -> set[str] | None:
     """The subjects that the recordings in `params` name; None if one of them names no subject."""
     recordings = with_text_recordings(params).get("brain", {}).get("studies", {}).values()
-    subjects = [recording["read"].get("subject") for recording in recordings]
+    subjects = [recording.get("read", {}).get("subject") for recording in recordings]
     if None in subjects or not subjects:
         return None
     # YAML reads 01 as the number 1, and a reader may match either spelling.

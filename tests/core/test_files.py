@@ -20,9 +20,9 @@ def test_a_full_disk_leaves_the_earlier_result_and_one_line(tmp_path):
 
 
 def test_a_later_format_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(tables, "FORMAT", 2)
+    monkeypatch.setattr(tables, "FORMAT", 3)
     tables.write_table(pd.DataFrame({"a": [1]}), tmp_path / "t.parquet")
-    with pytest.raises(InputError, match="format 2"):
+    with pytest.raises(InputError, match="format 3"):
         tables.read_table(tmp_path / "t.parquet")
 
 
