@@ -64,7 +64,9 @@ def comparisons(plan, seed, signal):
 
 
 def group(plan, seed, signal):
-    people = {str(person): recording(plan, seed, signal, person) for person in range(PEOPLE)}
+    # A group's interval is about people, so its true score is that of one set of stimuli.
+    stimuli = 0 if signal else seed
+    people = {str(n): recording(plan, stimuli, signal, seed * PEOPLE + n) for n in range(PEOPLE)}
     decoded = {name: evaluate_decoder(**own, kind="ridge", refits=0).metrics for name, own in people.items()}
     metrics = score_group(decoded, dict.fromkeys(people, np.zeros(0)))
     return {"group": metrics["pairwise"], "group p": metrics["p"]} | {

@@ -22,6 +22,7 @@ from mindgloss.core.scaling import zscored
 MOST_STIMULI = 1000  # the pairs grow with their square
 QUICK_PAIRS = 2e6  # over all regions; up to here the null has 99 orders, and beyond it 19
 LEAST_PAIRS = 3
+ALIKE_STIMULI = 1.5  # on the error over stimuli, which is too small where they come in categories
 MOSTLY = 0.8  # the share of pairs that must have repeats, for a ceiling from them
 
 
@@ -154,7 +155,7 @@ def score_similarity(design: Design, spaces: Spaces, regions: np.ndarray) -> Sim
         for layer, model in models.items():
             shares = items[column_name("rho", layer, region)] = pairs.shares(brain, model)
             null = under_null[layer, region] = np.array([np.mean(each * model) for each in shifted])
-            entry = estimate("rho", shares, null, clusters, chance=0.0)
+            entry = estimate("rho", shares, null, clusters, chance=0.0, inflation=ALIKE_STIMULI)
             test = significance(entry["value"], null, reason)
             details.append(entry | {"region": region, "layer": layer, "ceiling": ceiling, "p": test["p"]})
     main, null = details[0], under_null["all", "all"]
