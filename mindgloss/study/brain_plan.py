@@ -5,13 +5,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from mindgloss.brain.splits import SplitParams, make_folds
+from mindgloss.brain.splits import SMALL_STUDY, SplitParams, make_folds
 from mindgloss.core.errors import InputError
 from mindgloss.core.stimuli import pictures_of
 from mindgloss.datasets.discovery import Found, discover, key_of
 from mindgloss.study.layout import RAW
 from mindgloss.vision.sources import Source
 from mindgloss.words.texts import text_index
+
+MANY_TRIALS = 300
 
 
 @dataclass
@@ -26,6 +28,7 @@ class Plan:
     # For an entry whose target holds much else, the only folders in it that are read.
     parts: dict[str, set[Path]] = field(default_factory=dict)
     reasons: dict[str, list[str]] = field(default_factory=dict)  # for each recording
+    slow_null: bool = False  # some recording has many trials, and is refitted in every fold
 
     @property
     def group(self) -> list[str]:
@@ -65,6 +68,7 @@ def plan_study(paths: Sequence[Path], pictures: Path | None = None) -> Plan:
     homes = {name: _link_recording(plan, found) for name, found in named.items()}
     for name, found in named.items():
         entry: dict[str, Any] = {"read": found.read | {"path": homes[name]}}
+        plan.slow_null |= MANY_TRIALS < len(found.trials) < SMALL_STUDY
         plan.reasons[name].append(_split_reason(found))
         if found.texts and not (pictures and _shows(found, pictures)):
             text_index(found.trials, name)  # refuses a stimulus with two texts

@@ -22,7 +22,8 @@ BACKBONES = {
     "vgg16": {"model": "vgg16.tv_in1k", "layers": ["features.16", "features.23", "features.30"]},
 }
 ENCODER = "mpnet"
-DECODERS = {
+FEWER_REFITS = 49
+DECODERS: dict[str, dict[str, Any]] = {
     "ours": {"kind": "encoder"},
     "ridge": {"kind": "ridge"},
     "shuffled": {"kind": "ridge", "shuffle": True, "refits": 19, "by_region": False},
@@ -80,7 +81,8 @@ def params_text(plan: Plan) -> str:
         if plan.with_nouns:
             lines += _entries("naming", dict.fromkeys(plan.with_nouns, ENCODER), "  ")
     lines += ["", "brain:", *_entries("studies", plan.of_pictures, "  "), f"  {_line(brain)}"]
-    lines += _entries("decoders", DECODERS, "  ")
+    fewer = {"refits": FEWER_REFITS} if plan.slow_null else {}
+    lines += _entries("decoders", {name: entry | fewer | entry for name, entry in DECODERS.items()}, "  ")
     if len(plan.group) > 1:
         lines.append(f"  {_line({'groups': {'all': plan.group}})}")
     closing: dict[str, Any] = {}
@@ -128,6 +130,8 @@ def _explanation(plan: Plan) -> list[str]:
         "Our decoder runs beside plain ridge and the controls `shuffled` and `mean`, and each "
         "voxel gets an encoding model."
     )
+    if plan.slow_null:
+        lines.append(f"To save time the null has {FEWER_REFITS} `refits`. Raise that for a p-value below 0.02.")
     if len(plan.group) > 1:
         lines.append(f"The group `all` is {listed(plan.group)}.")
     for name, target in plan.links.items():

@@ -55,13 +55,15 @@ class RidgePath:
     def tried(self, held_out: np.ndarray, fold: InnerFold, dampings: np.ndarray) -> Trial:
         """Decode the fold's `held_out` inputs at every setting."""
         projected = (held_out - self.inputs.mean) @ self.inputs.basis
-        plain = (projected * self._shrunk(PENALTIES)[:, None]) @ self._overlap
-        sizes = self._damped(dampings) * np.sqrt(self.targets.variances)
-        decoded = plain[:, None] * sizes[:, None]  # (penalties, dampings, trials, axes)
+        shrunk = projected * self._shrunk(PENALTIES)[:, None]  # (penalties, trials, input axes)
+        sizes = self._damped(dampings) * np.sqrt(self.targets.variances)  # (dampings, output axes)
         truth, lengths = fold.truth
-        products = decoded @ truth.T
+        # The decoded features are shrunk @ overlap * sizes. They are many, so they are never formed.
+        to_candidates = self._overlap @ (sizes[:, :, None] * truth.T)
+        products = shrunk[:, None] @ to_candidates  # (penalties, dampings, trials, candidates)
         along = np.trace(products, axis1=-2, axis2=-1)
-        return Trial(fold.loss(products / lengths), along, np.einsum("pdij,pdij->pd", decoded, decoded))
+        energy = ((shrunk @ self._overlap) ** 2).sum(1) @ (sizes**2).T
+        return Trial(fold.loss(products / lengths), along, energy)
 
     def layers(self, setting: Setting, mean: np.ndarray) -> list[Layer]:
         """From the inputs times `inputs.basis` to features around this `mean`."""

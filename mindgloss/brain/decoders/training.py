@@ -93,8 +93,8 @@ class InnerFold(Part):
         scores: (..., held-out trials, the same as candidates). Gives (..., held-out trials).
         """
         own = np.diagonal(scores, axis1=-2, axis2=-1)[..., None]
-        ahead = ((scores > own) + 0.5 * (scores == own)) * self._is_rival
-        return np.log1p(ahead.sum(-1))
+        ahead, level = ((found & self._is_rival).sum(-1, np.int32) for found in (scores > own, scores == own))
+        return np.log1p(ahead + level / 2)
 
 
 class Training:
