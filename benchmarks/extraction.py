@@ -9,8 +9,8 @@ import onnxruntime
 import timm
 import torch
 from PIL import Image
-from sklearn.datasets import load_sample_images
 
+from benchmarks.pictures import write_pictures
 from benchmarks.timing import show, timed
 from mindgloss.core.features import matrix
 from mindgloss.core.ranking import unit
@@ -19,15 +19,6 @@ from mindgloss.vision.extraction import Extractor
 from mindgloss.vision.index import build_index
 from mindgloss.vision.params import BackboneParams
 from mindgloss.vision.sources import Source
-
-
-def write_pictures(folder: Path, count: int) -> list[Path]:
-    """Crops of two photographs, at ImageNet's usual 500 x 375."""
-    rng, photos = np.random.default_rng(0), load_sample_images().images
-    for n in range(count):
-        left, top = rng.integers(200, size=2)
-        Image.fromarray(photos[n % 2][top:, left:]).resize((500, 375)).save(folder / f"{n:04d}.jpg", quality=92)
-    return sorted(folder.glob("*.jpg"))
 
 
 def compare(name: str, folder: Path, count: int) -> None:

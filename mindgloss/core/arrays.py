@@ -58,6 +58,6 @@ def best_device(x: np.ndarray, targets: int) -> str | None:
     """CUDA where there is a card and the problem repays loading PyTorch; None means NumPy."""
     if x.size * targets < WORTH_A_GPU:
         return None
-    import torch
+    from mindgloss.core.devices import devices
 
-    return "cuda" if torch.cuda.is_available() else None
+    return "cuda" if devices()[0].type == "cuda" else None

@@ -1,10 +1,11 @@
 """Features of many pictures, shard by shard, on this machine or on a cluster."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import partial
-from itertools import cycle
+from itertools import cycle, islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,7 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import torch
 
-from mindgloss.core.devices import devices
+from mindgloss.core.devices import devices, exact_convolutions
 from mindgloss.core.errors import InputError
 from mindgloss.core.features import feature_table
 from mindgloss.core.files import atomic, digest
@@ -22,43 +23,70 @@ from mindgloss.core.progress import track
 from mindgloss.vision.backbones import Backbone
 from mindgloss.vision.decoding import open_picture, to_pixels
 from mindgloss.vision.index import content_hash
-from mindgloss.vision.runner import Layers, Runner, concatenated
+from mindgloss.vision.runner import GPU_BATCH, Layers, Runner, concatenated
 from mindgloss.vision.sources import Source
 
 T = TypeVar("T")
 Shard = list[tuple[str, str]]  # ids with their content hashes
+Files = list[tuple[bytes, str]]  # pictures as stored, with where they lie
 SHARD = 1024
+DECODED_TOGETHER = 4
 
 
 class Extractor:
-    """One thread a core, each decoding and running its own batch, so that no core waits for another."""
+    """Call it with a shard. Every core decodes pictures, and the CPU or the cards run the network."""
 
     def __init__(self, backbone: Backbone, cores: int | None = None) -> None:
         self.backbone = backbone
         self.runners = [Runner(backbone, device) for device in devices()]
         self.cores = cores or torch.get_num_threads()
+        # cuDNN plans its convolutions anew in each thread, so a card keeps one for all shards.
+        self._card_threads = [ThreadPoolExecutor(1) for runner in self.runners if runner.device.type == "cuda"]
 
     def __call__(self, source: Source, shard: Shard) -> pa.Table:
-        size = self.runners[0].batch
-        batches = [shard[start : start + size] for start in range(0, len(shard), size)]
-        jobs = (
-            partial(self._run, runner, [_read(source, *picture) for picture in batch])
-            for runner, batch in zip(cycle(self.runners), batches)
-        )
+        precisions = {runner.precision for runner in self.runners}
+        parts = self._on_cards(source, shard) if self._card_threads else self._on_cpu(source, shard)
+        precisions |= {runner.precision for runner in self.runners}  # a card may have left float16
+        return feature_table([id for id, _ in shard], concatenated(parts), "+".join(sorted(precisions)))
+
+    def _on_cpu(self, source: Source, shard: Shard) -> list[Layers]:
+        """Each thread decodes and runs its own batch, so that no core waits for another."""
+        runner = self.runners[0]
+
+        def run(files: Files) -> Layers:
+            return runner(self._decode(files))
+
+        jobs = (partial(run, files) for files in _read(source, shard, runner.batch))
         threads = torch.get_num_threads()
         try:
             with ThreadPoolExecutor(self.cores, initializer=torch.set_num_threads, initargs=(1,)) as pool:
-                parts = list(track(in_order(pool, jobs, 2 * self.cores), "Pictures in this shard", len(batches)))
+                parts = in_order(pool, jobs, 2 * self.cores)
+                return list(track(parts, "Pictures in this shard", math.ceil(len(shard) / runner.batch)))
         finally:
             torch.set_num_threads(threads)
-        precision = "+".join({runner.precision for runner in self.runners})
-        return feature_table([id for id, _ in shard], concatenated(parts), precision)
 
-    def _run(self, runner: Runner, files: list[tuple[bytes, str]]) -> Layers:
-        return runner(np.stack([to_pixels(open_picture(*file), self.backbone.preprocessing) for file in files]))
+    def _on_cards(self, source: Source, shard: Shard) -> list[Layers]:
+        """Decoding goes on, a few pictures to a thread, while the cards take full batches in turn."""
+        jobs = (partial(self._decode, files) for files in _read(source, shard, DECODED_TOGETHER))
+        cards = cycle(zip(self._card_threads, self.runners, strict=True))
+        running = []
+        with ThreadPoolExecutor(self.cores) as pool, exact_convolutions():
+            decoded = in_order(pool, jobs, 2 * self.cores)
+            while batch := list(islice(decoded, GPU_BATCH // DECODED_TOGETHER)):
+                thread, runner = next(cards)
+                running.append(thread.submit(runner, np.concatenate(batch)))
+            return [future.result() for future in running]
+
+    def _decode(self, files: Files) -> np.ndarray:
+        return np.stack([to_pixels(open_picture(*file), self.backbone.preprocessing) for file in files])
 
 
-def _read(source: Source, id: str, indexed: str) -> tuple[bytes, str]:
+def _read(source: Source, shard: Shard, together: int) -> Iterator[Files]:
+    for start in range(0, len(shard), together):
+        yield [_read_unchanged(source, *picture) for picture in shard[start : start + together]]
+
+
+def _read_unchanged(source: Source, id: str, indexed: str) -> tuple[bytes, str]:
     data = source.read(id)
     if content_hash(data) != indexed:
         raise InputError(f"{source.where(id)}: changed since it was indexed; run again")

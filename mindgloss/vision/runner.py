@@ -29,6 +29,8 @@ class Runner:
         self.scale = 1 / (255 * torch.tensor(steps.std, device=device))
         self.module = traced(backbone).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.dtype = torch.float32
+        self._name = backbone.params.model
+        self._exact_module = self.module
         # A small batch stays in a core's cache; a large dense layer wants more rows for each read of it.
         dense = max(weight.numel() for weight in self.module.parameters()) > 2**24
         self.batch = GPU_BATCH if device.type == "cuda" else 8 if dense else 2
@@ -50,12 +52,12 @@ class Runner:
         return "int8" if self.quantised else str(self.dtype).removeprefix("torch.")
 
     def _try_precision(self, dtype: torch.dtype, size: int) -> None:
-        probe, module = _probe(size), self.module
+        probe = _probe(size)
         exact = self._forward(probe)
-        self.module, self.dtype = copy.deepcopy(module).to(dtype), dtype
+        self.module, self.dtype = copy.deepcopy(self.module).to(dtype), dtype
         pairs = zip(exact.values(), self._forward(probe).values(), strict=True)
         if not all(np.vdot(a, b) >= SAFE_COSINE * np.linalg.norm(a) * np.linalg.norm(b) for a, b in pairs):
-            self.module, self.dtype = module, torch.float32
+            self.module, self.dtype = self._exact_module, torch.float32
 
     def _normalised(self, pixels: np.ndarray) -> torch.Tensor:
         batch = torch.from_numpy(pixels)
@@ -69,6 +71,16 @@ class Runner:
 
     def __call__(self, pixels: np.ndarray) -> Layers:
         """(pictures, size, size, 3) bytes -> (pictures, width) for each layer."""
+        layers = self._in_batches(pixels)
+        if all(np.isfinite(values).all() for values in layers.values()):
+            return layers
+        if self.dtype != torch.float16:
+            raise InputError(f"backbone {self._name} gives features that are not finite; check its weights")
+        # float16 ends at 65,504, which some networks pass on some pictures.
+        self.module, self.dtype = self._exact_module, torch.float32
+        return self(pixels)
+
+    def _in_batches(self, pixels: np.ndarray) -> Layers:
         size = self.batch
         try:
             return concatenated([self._forward(pixels[i : i + size]) for i in range(0, len(pixels), size)])
@@ -76,7 +88,7 @@ class Runner:
             if size == 1:
                 raise
             self.batch = size // 2
-        return self(pixels)
+        return self._in_batches(pixels)
 
 
 def concatenated(parts: list[Layers]) -> Layers:

@@ -1,5 +1,6 @@
 import os
 import signal
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -11,12 +12,14 @@ import timm
 import torch
 from safetensors.torch import save_file
 
+from mindgloss.core.devices import devices
 from mindgloss.core.errors import InputError
 from mindgloss.core.features import check_same_origin, matrix, origin_of, write_features
 from mindgloss.core.files import file_digest
 from mindgloss.vision import cluster, extraction
 from mindgloss.vision.backbones import Backbone, backbone_of
 from mindgloss.vision.extraction import Extractor, extract, locally
+from mindgloss.vision.graph import traced
 from mindgloss.vision.index import build_index
 from mindgloss.vision.params import BackboneParams
 from mindgloss.vision.runner import Runner
@@ -146,3 +149,42 @@ def test_a_cluster_gives_the_same_features_though_a_worker_is_killed(pictures, m
         first = next(tables)
         os.kill(min(client.run(os.getpid).values()), signal.SIGKILL)
         assert pa.concat_tables([first, *tables]).equals(features(backbone, pictures))
+
+
+def test_features_that_are_not_finite_are_refused(pictures):
+    backbone = Backbone(BackboneParams(**SMALL, layers=["conv1"], precision="float32"))
+    backbone.network.conv1[-1].weight[0] = torch.nan
+    with pytest.raises(InputError, match="not finite"):
+        features(backbone, pictures)
+
+
+def test_float16_gives_way_when_a_picture_overflows_it():
+    backbone = Backbone(BackboneParams(model="resnet18", weights="random", layers=["conv1"], precision="float32"))
+    backbone.network.conv1.weight.fill_(300)
+    grey, white = (np.full((1, 160, 160, 3), value, np.uint8) for value in (128, 255))
+    runner = Runner(backbone, devices()[0])
+    expected = runner(white)
+    runner.module, runner.dtype = traced(backbone).to(runner.device, torch.float16), torch.float16
+    runner(grey)
+    assert runner.precision == "float16"
+    np.testing.assert_allclose(runner(white)["conv1"], expected["conv1"], rtol=1e-4)
+    assert runner.precision == "float32"
+
+
+def test_feeding_cards_in_turn_keeps_the_order(pictures, monkeypatch):
+    monkeypatch.setattr(extraction, "GPU_BATCH", 2)
+    monkeypatch.setattr(extraction, "DECODED_TOGETHER", 1)
+    backbone = Backbone(BackboneParams(**SMALL, precision="float32"))
+    extractor = Extractor(backbone)
+    extractor.runners, extractor._card_threads = extractor.runners[:1] * 2, [ThreadPoolExecutor(1) for _ in range(2)]
+    fed = features(None, pictures, run=lambda shards: (extractor(Source(pictures), shard) for shard in shards))
+    np.testing.assert_allclose(matrix(fed["feature"]), matrix(features(backbone, pictures)["feature"]), atol=1e-5)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_float32_on_a_card_is_not_tf32(pictures, monkeypatch):
+    backbone = Backbone(BackboneParams(model="resnet50", weights="random", precision="float32"))
+    on_card = matrix(features(backbone, pictures)["feature"])
+    monkeypatch.setattr(extraction, "devices", lambda: [torch.device("cpu")])
+    on_cpu = matrix(features(backbone, pictures)["feature"])
+    assert np.linalg.norm(on_card - on_cpu) < 1e-5 * np.linalg.norm(on_cpu)
