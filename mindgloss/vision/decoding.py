@@ -81,8 +81,16 @@ def to_pixels(picture: Image.Image, steps: Preprocessing) -> np.ndarray:
     """(size, size, 3) bytes. Only the part that the crop keeps is resampled."""
     short = int(steps.size / steps.crop)
     scaled = [short if steps.squash else int(short * side / min(picture.size)) for side in picture.size]
-    left, top = (round((side - steps.size) / 2) for side in scaled)
+    left, top = (_start_of_crop(side, steps.size) for side in scaled)
+    filter = Image.Resampling[steps.interpolation.upper()]
+    if short < steps.size:  # a crop above 1 leaves a black margin
+        whole = picture.resize((scaled[0], scaled[1]), filter)
+        return np.asarray(whole.crop((left, top, left + steps.size, top + steps.size)))
     x, y = picture.width / scaled[0], picture.height / scaled[1]
     right, bottom = min((left + steps.size) * x, picture.width), min((top + steps.size) * y, picture.height)
-    filter = Image.Resampling[steps.interpolation.upper()]
     return np.asarray(picture.resize((steps.size, steps.size), filter, (left * x, top * y, right, bottom)))
+
+
+def _start_of_crop(side: int, size: int) -> int:
+    """Where a centred crop starts, rounded as torchvision rounds it."""
+    return round((side - size) / 2) if side >= size else -((size - side) // 2)

@@ -1,6 +1,8 @@
 """A backbone made ready for one device, in the fastest precision that keeps its features."""
 
 import copy
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import torch
@@ -12,6 +14,7 @@ from mindgloss.vision.backbones import Backbone
 from mindgloss.vision.decoding import Preprocessing, to_pixels
 from mindgloss.vision.fusion import fuse_convolutions
 from mindgloss.vision.graph import traced
+from mindgloss.vision.layers import Hooked, layers_with_channels_last
 from mindgloss.vision.quantised import quantise
 
 Layers = dict[str, np.ndarray]
@@ -27,9 +30,13 @@ class Runner:
         self.device = device
         self.shift = -(torch.tensor(steps.mean) / torch.tensor(steps.std)).to(device)
         self.scale = 1 / (255 * torch.tensor(steps.std, device=device))
-        self.module = traced(backbone).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.dtype = torch.float32
         self._name = backbone.params.model
+        self._probe = _probe(steps.size)
+        channels_last = layers_with_channels_last(backbone)
+        self.module: Any = Hooked(backbone, channels_last).to(device)
+        self._expected = self._forward(self._probe)
+        self.tuned = self._try_tracing(backbone, channels_last)
         self._exact_module = self.module
         # A small batch stays in a core's cache; a large dense layer wants more rows for each read of it.
         dense = max(weight.numel() for weight in self.module.parameters()) > 2**24
@@ -39,11 +46,13 @@ class Runner:
         if self.quantised:
             if not (x86 and torch.cpu._is_vnni_supported()):
                 raise InputError("`precision: int8` needs an x86 CPU with VNNI, and no visible GPU")
+            if not self.tuned:
+                raise InputError(f"`precision: int8` needs a network that can be traced, and {self._name} is none")
             self.module = quantise(self.module, self._normalised(_photographs(steps)))
             return
         if backbone.params.precision == "auto" and (device.type == "cuda" or has_bfloat16(device)):
-            self._try_precision(torch.float16 if device.type == "cuda" else torch.bfloat16, steps.size)
-        if x86:
+            self._try_precision(torch.float16 if device.type == "cuda" else torch.bfloat16)
+        if x86 and self.tuned:
             self.module = fuse_convolutions(self.module)
 
     @property
@@ -51,13 +60,28 @@ class Runner:
         """float32, float16, bfloat16 or int8."""
         return "int8" if self.quantised else str(self.dtype).removeprefix("torch.")
 
-    def _try_precision(self, dtype: torch.dtype, size: int) -> None:
-        probe = _probe(size)
-        exact = self._forward(probe)
+    def _try_tracing(self, backbone: Backbone, channels_last: set[str]) -> bool:
+        """Take the tuned path if it gives the plain one's features on this device."""
+        plain = self.module
+        with suppress(Exception):  # the tracer fails in as many ways as there are networks
+            self.module = traced(backbone, channels_last)
+            self.module.to(self.device, memory_format=torch.channels_last)
+            if self._keeps_features():
+                return True
+        self.module = plain
+        return False
+
+    def _try_precision(self, dtype: torch.dtype) -> None:
         self.module, self.dtype = copy.deepcopy(self.module).to(dtype), dtype
-        pairs = zip(exact.values(), self._forward(probe).values(), strict=True)
-        if not all(np.vdot(a, b) >= SAFE_COSINE * np.linalg.norm(a) * np.linalg.norm(b) for a, b in pairs):
-            self.module, self.dtype = self._exact_module, torch.float32
+        with suppress(RuntimeError):  # some networks make float32 tensors of their own
+            if self._keeps_features():
+                return
+        self.module, self.dtype = self._exact_module, torch.float32
+
+    def _keeps_features(self) -> bool:
+        found = self._forward(self._probe)
+        pairs = ((values, found[name]) for name, values in self._expected.items())
+        return all(np.vdot(a, b) >= SAFE_COSINE * np.linalg.norm(a) * np.linalg.norm(b) for a, b in pairs)
 
     def _normalised(self, pixels: np.ndarray) -> torch.Tensor:
         batch = torch.from_numpy(pixels)

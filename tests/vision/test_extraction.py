@@ -164,7 +164,7 @@ def test_float16_gives_way_when_a_picture_overflows_it():
     grey, white = (np.full((1, 160, 160, 3), value, np.uint8) for value in (128, 255))
     runner = Runner(backbone, devices()[0])
     expected = runner(white)
-    runner.module, runner.dtype = traced(backbone).to(runner.device, torch.float16), torch.float16
+    runner.module, runner.dtype = traced(backbone, set()).to(runner.device, torch.float16), torch.float16
     runner(grey)
     assert runner.precision == "float16"
     np.testing.assert_allclose(runner(white)["conv1"], expected["conv1"], rtol=1e-4)
