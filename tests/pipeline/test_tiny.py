@@ -290,8 +290,10 @@ def test_a_clone_installs_its_git_url_and_retrains_without_the_raw_data(own, che
     clone, site = new_machine(own, {"url": tmp_path / "store"}, tmp_path)
     assert f"git+{checkout.as_uri()}@" in (clone / "requirements.txt").read_text()
     assert not (clone / "wheels").exists()
-    with pytest.raises(Refused, match="is missing\n.*dvc repro --pull --allow-missing"):
+    with pytest.raises(FileNotFoundError, match="data/raw/seen.zip"):
         repro(clone, library=site)
+    with pytest.raises(Refused, match="is missing\n.*dvc repro --pull --allow-missing"):
+        python_m(clone, "mindgloss", "check", library=site)
     assert all((clone / f"data/index/{name}/index.parquet").exists() for name in ("seen", "unseen"))
     (clone / "data/raw").rename(tmp_path / "no data")
     (clone / "data/raw").symlink_to(own / "data/raw")
@@ -312,8 +314,8 @@ def test_the_commands(tiny, tmp_path):
 
     (among := tmp_path / "among.txt").write_text("dog\ncrane\n")
     photo().save(tmp_path / "a.png")
-    [named] = quick_lines("classify", tmp_path, "--among", among, "--define", "kite: a small animal or plant")
-    assert named["id"] == "a.png" and {noun["name"] for noun in named["top"]} == {"dog", "crane", "kite"}
+    [named] = quick_lines("classify", tmp_path, "--among", among, "--define", "tree: a tall plant")
+    assert named["id"] == "a.png" and {noun["name"] for noun in named["top"]} == {"dog", "crane", "tree"}
     expected = read_table(tiny / "data/results/caption/nic.parquet")["captions"].map(list).tolist()
     assert [line["captions"] for line in quick_lines("caption", "data/demo/scenes/test.zip")] == expected
     trials = lines("decode", "data/responses/simulated/responses.npy", "--study", "simulated", "--among", among)
