@@ -1,5 +1,6 @@
 """The tuned path: a backbone as one graph from normalised pixels to the vectors of its named layers."""
 
+import warnings
 from collections import OrderedDict
 from typing import Any
 
@@ -18,7 +19,8 @@ def traced(backbone: Backbone, channels_last: set[str]) -> fx.GraphModule:
         network.pre_logits = nn.Sequential(OrderedDict(network.pre_logits.named_children()))  # type: ignore[assignment]
     wanted = {f"net.{layer}": layer for layer in backbone.params.layers} | {"last": "feature"}
     whole = nn.Sequential(OrderedDict(net=network, last=nn.Identity())).eval()
-    extractor = create_feature_extractor(whole, wanted, suppress_diff_warning=True).eval()
+    with warnings.catch_warnings(action="ignore"):  # about training mode, which is never used
+        extractor = create_feature_extractor(whole, wanted).eval()
     module = fx.GraphModule(extractor, extractor.graph)
     output: Any = module.graph.output_node()
     taps = {}
