@@ -1,6 +1,7 @@
 """Cross-validation of the voxels' models, in the true order of the trials and under the null."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -60,6 +61,7 @@ class Encoded(NamedTuple):
 class _FoldModel:
     def __init__(self, design: Design, fold: Fold, spaces: Spaces, voxels: Voxels, params: EncodingParams) -> None:
         self._train, self._voxels = fold.fitted, voxels
+        self._is_one_of_several, self._common_mean = len(design.folds) > 1, design.responses.mean(0)
         self._shown = rows_of(spaces, design.tested(fold)[0])
         runs, stimuli = design.runs[self._train], design.stimuli[self._train]
         self._model = BandedRidge(rows_of(spaces, self._train), runs, stimuli, params.penalties, len(voxels.pools))
@@ -68,6 +70,10 @@ class _FoldModel:
         """Fit the spaces `among`. Gives the test trials' predictions, and each voxel's weights."""
         responses = self._voxels.smoothed(order.responses_of(self._train))
         fit = self._model.fit(responses, self._voxels.pools, among)
+        if self._is_one_of_several:
+            # The training mean is low where the test trials' is high, which would bias the pooled r.
+            # One mean for all folds tells nothing about any trial.
+            fit = replace(fit, mean=self._common_mean)
         return fit.predict(self._shown), fit.weights
 
 

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 from nilearn import datasets, surface
 from scipy.linalg import null_space, toeplitz
+from scipy.signal import lfilter
 from scipy.stats import multivariate_normal
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics import r2_score, roc_auc_score
@@ -110,3 +111,10 @@ def test_maps_lie_in_the_inputs_space_and_use_the_persons_surfaces(cube, rng, tm
     assert image.get_data_dtype() == np.float32 and image.affine.tolist() == cube.notes["affine"]
     np.testing.assert_allclose(image.get_fdata().ravel(), table["r"], atol=1e-6)
     assert sorted(path.name for path in tmp_path.glob("*.png")) == ["cortex.png", "slices.png"]
+
+
+def test_slow_noise_in_one_run_does_not_push_r_below_zero(rng):
+    """Each stretch's training mean is low where its test trials' mean is high."""
+    noise = lfilter([1], [1, -0.9], rng.standard_normal((160, 80)), axis=0)
+    found = evaluate_encoder(noise, rng.standard_normal((160, 10)))
+    assert abs(found.metrics["r_mean"]) < 0.08
