@@ -42,6 +42,12 @@ def null_means(null: Sequence[Columns], name: str) -> np.ndarray:
     return np.array([trials[name].mean() for trials in null])
 
 
+def reported(trials: Columns, null: Sequence[Columns], control: bool) -> Columns:
+    """Each trial's scores. A `control` gives their mean over the null's orders too, as one shuffle is noisy."""
+    orders = [trials, *null] if control else [trials]
+    return {name: np.mean([order[name] for order in orders], 0) for name in SCORES}
+
+
 def trial_table(trials: Columns, design: Design) -> pd.DataFrame:
     """A row for each test trial: what it showed, and how it fared."""
     shown = design.trials.iloc[trials["row"]].filter(["trial", "stimulus", "pictures", "text", "wnid", "run"])
@@ -53,8 +59,7 @@ def summary(
 ) -> dict[str, Any]:
     """The scores with chance, the shuffled control, intervals and a p-value.
 
-    `labels` holds each trial's right answer. A `control` reports the mean over the null's orders
-    too, as a single shuffle of a small study is noisy.
+    `labels` holds each trial's right answer.
     """
     rows, candidates = trials["row"], trials["candidates"]
     chances = {
@@ -62,11 +67,10 @@ def summary(
         "top_1": float(np.minimum(1 / candidates, 1).mean()),
         "top_5": float(np.minimum(5 / candidates, 1).mean()),
     }
+    scores, clusters = reported(trials, null, control), [labels[rows], design.runs[rows]]
     entries = {}
     for name, chance in chances.items():
-        values = np.mean([order[name] for order in [trials, *null]], 0) if control else trials[name]
-        clusters = [labels[rows], design.runs[rows]]
-        entries[name] = estimate(name, values, null_means(null, name), clusters, chance, is_share=True)
+        entries[name] = estimate(name, scores[name], null_means(null, name), clusters, chance, is_share=True)
     pairwise = entries["pairwise"]
     test = significance(pairwise["value"], null_means(null, "pairwise"), reason)
     metrics = {

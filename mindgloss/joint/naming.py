@@ -16,7 +16,7 @@ from mindgloss.brain.decoders.layers import Layers
 from mindgloss.brain.decoders.params import DecoderParams
 from mindgloss.brain.decoding import Answer, CrossValidation
 from mindgloss.brain.design import Design
-from mindgloss.brain.identification import Columns, means, null_means, ranked, summary, trial_table
+from mindgloss.brain.identification import Columns, means, null_means, ranked, reported, summary, trial_table
 from mindgloss.core.errors import InputError
 from mindgloss.core.files import atomic
 from mindgloss.core.ranking import for_correlation
@@ -132,7 +132,11 @@ def score_naming(
     is_novel = ~np.isin(labels[trials["row"]], known)
     for number, fold in enumerate(design.folds):
         is_novel &= (trials["fold"] != number) | ~np.isin(labels[trials["row"]], labels[fold.fitted])
-    novel = means({name: values[is_novel] for name, values in trials.items()}) if is_novel.any() else {}
+    novel = {}
+    if is_novel.any():
+        novel = means({name: values[is_novel] for name, values in reported(trials, null, params.shuffle).items()})
+        if null:
+            novel["pairwise_shuffled"] = float(np.mean([order["pairwise"][is_novel] for order in null]))
     metrics["details"].append({"measure": "zero_shot", "trials": int(is_novel.sum()), **novel})
 
     rows = design.final_rows

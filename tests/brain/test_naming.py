@@ -37,9 +37,11 @@ def test_nouns_that_were_never_shown_are_named(lexicon, rng, tmp_path):
     design = Design.of(responses, trials, SplitParams())
     metrics, table, _, namer = evaluate(model, lexicon, design, features, LinearParams(kind="ridge", refits=5))
     assert metrics["top_1"] > 0.9 and metrics["pairwise_shuffled"] == pytest.approx(0.5, abs=0.07)
-    assert (
-        len(table) == 115
-        and details(metrics)["zero_shot"]["trials"] == len(set(wnids[10:-5]) - set(ilsvrc_wnids())) < 105
-    )
+    novel = details(metrics)["zero_shot"]
+    assert len(table) == 115 and novel["trials"] == len(set(wnids[10:-5]) - set(ilsvrc_wnids())) < 105
+    assert novel["pairwise"] > 0.9 and novel["pairwise_shuffled"] == pytest.approx(0.5, abs=0.07)
+    control = evaluate(model, lexicon, design, features, LinearParams(kind="ridge", shuffle=True, refits=19)).metrics
+    novel = details(control)["zero_shot"]
+    assert novel["pairwise"] == pytest.approx(novel["pairwise_shuffled"], abs=0.01)
     namer.save(tmp_path / "namer")
     assert Namer.load(tmp_path / "namer").scores(responses[-5:], prototypes).argmax(1).tolist() == list(range(115, 120))
