@@ -1,6 +1,7 @@
 """One person's files in one BIDS data set, as PyBIDS finds and parses them."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -107,18 +108,19 @@ class PersonIndex:
         others = [path.name for path in root.iterdir() if path.is_dir() and path != self.folder]
         ignored = re.compile(rf"/\.|^/({'|'.join(map(re.escape, others))})$")
         indexer = BIDSLayoutIndexer(ignore=[ignored], index_metadata=False)
-        self._layout = BIDSLayout(root, validate=False, config=["bids", "derivatives"], indexer=indexer)
-        self._files = {
-            name: BidsFile.at(root / Path(name).relative_to(self._layout.root))
-            for name in sorted(self._layout.get(return_type="filename"))
-        }
+        layout = BIDSLayout(root, validate=False, config=["bids", "derivatives"], indexer=indexer)
+        names = sorted(layout.get(return_type="filename"))
+        self._files = [BidsFile.at(root / Path(name).relative_to(layout.root)) for name in names]
+        self._by_folder = defaultdict(list)
+        for file in self._files:
+            self._by_folder[file.path.parent].append(file)
         self._func = {file.get("ses"): file.path.parent for file in self.find("func")}
 
     def find(self, datatype: str | None, *suffixes: str, **entities: str) -> list[BidsFile]:
         """The files in folders called `datatype` that have one of the suffixes and all entities."""
         return [
             file
-            for file in self._files.values()
+            for file in self._files
             if datatype in (None, file.path.parent.name)
             and (not suffixes or file.suffix in suffixes)
             and file.has(**entities)
@@ -126,21 +128,12 @@ class PersonIndex:
 
     def inherited(self, scan: BidsFile, suffix: str, extension: str) -> list[BidsFile]:
         """The files here that apply to a scan of this or a derived data set, the nearest last."""
-        from bids.layout import Query
-
-        folder = self._func.get(scan.get("ses"), self.folder).relative_to(self.root)
-        place = Path(self._layout.root, folder, scan.name)
-        # Naming the session keeps the search short for a person with hundreds of runs.
-        session = self._layout.parse_file_entities(str(place)).get("session")
-        filters = {"session": [session, Query.NONE]} if session else {}
-        names = self._layout.get_nearest(
-            place,
-            all_=True,
-            ignore_strict_entities=["suffix", "extension"],
-            suffix=suffix,
-            extension=extension,
-            **filters,
-        )
-        # PyBIDS also offers files that have an entity which the scan lacks.
-        files = [self._files[name] for name in names if self._files[name].applies_to(scan)]
+        folder = self._func.get(scan.get("ses"), self.folder)
+        # PyBIDS's own search reads its whole index for each scan, which is slow with hundreds of runs.
+        files = [
+            file
+            for place in (folder, *folder.parents)
+            for file in self._by_folder[place]
+            if (file.suffix, file.extension) == (suffix, extension) and file.applies_to(scan)
+        ]
         return sorted(files, key=lambda file: (len(file.path.parts), len(file.entities)))
