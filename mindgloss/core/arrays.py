@@ -8,6 +8,7 @@ import numpy as np
 
 Array = Any  # a NumPy array or a torch tensor
 BATCH = 2048  # columns in memory at a time
+WORTH_FLOAT32 = 256  # rows of a matrix to invert
 WORTH_A_GPU = 1e11  # samples x features x targets
 
 
@@ -52,6 +53,17 @@ def eigh(matrix: Array) -> tuple[Array, Array]:
     from scipy import linalg  # NumPy would work in float64, at twice the time
 
     return linalg.eigh(matrix, driver="evd", check_finite=False)
+
+
+def inverses(matrices: Array) -> Array:
+    """The inverse of each of a stack of matrices."""
+    if not isinstance(matrices, np.ndarray):
+        return library_of(str(matrices.device)).linalg.inv(matrices)
+    if matrices.shape[-1] < WORTH_FLOAT32:
+        return np.linalg.inv(matrices)
+    from scipy import linalg  # NumPy would work in float64, at several times the time
+
+    return linalg.inv(matrices, check_finite=False)
 
 
 def best_device(x: np.ndarray, targets: int) -> str | None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mindgloss.core.arrays import Array, library_of, on_device
+from mindgloss.core.arrays import Array, inverses, library_of, on_device
 
 BUNDLE = 128  # rows: short groups are joined up to this, so that one product serves several
 
@@ -61,16 +61,18 @@ def _of_short_groups(
     samples, rank = u.shape
     total = rows.stop - rows.start
     matrices = on_device(np.zeros((len(shrinkage), total, total), u.dtype), device)
-    xp, shares = library_of(device), on_device(shrinkage, device)
+    xp, roots = library_of(device), on_device(np.sqrt(shrinkage), device)
     start = 0
     for size in sizes:
         group = slice(start, start + size)
         start += size
         part = on_device(u[rows][group], device)
-        blocks = xp.stack([(part * share) @ part.T for share in shares])
+        # A matrix times its own transpose costs half of another product.
+        scaled = (part * root for root in roots)
+        blocks = xp.stack([own @ own.T for own in scaled])
         if rank < samples - 1:  # some directions are fitted by no penalty
             blocks += on_device(np.eye(size) - 1 / samples, device, u.dtype) - part @ part.T
-        matrices[:, group, group] = xp.linalg.inv(blocks)
+        matrices[:, group, group] = inverses(blocks)
     return Correction(rows, matrices, None)
 
 

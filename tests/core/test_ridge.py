@@ -9,7 +9,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from mindgloss import Ridge
 from mindgloss.core import arrays, decomposition, held_out
-from mindgloss.core.ridge import RidgeSolver
+from mindgloss.core.ridge import RidgeSolver, relative_alphas
 
 ALPHAS = [0.1, 3.0, 100.0]
 CUDA = pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU"))
@@ -52,6 +52,17 @@ def test_held_out_groups_equal_refitting(rng, features, bundle, device, monkeypa
     expected = y - np.array(refits)[choices, :, np.arange(6)].T
     np.testing.assert_allclose(solver.residuals(y, choices), expected, atol=1e-6)
     np.testing.assert_allclose(solver.weights(y, solver.fit(y).alphas), solver.fit(y).weights)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("features", [400, 900])
+def test_large_groups_in_float32_equal_refitting(rng, features):
+    x = (rng.standard_normal((600, features)) / np.arange(1, features + 1) ** 0.5).astype(np.float32)
+    y, groups = rng.standard_normal((600, 3), np.float32), np.arange(600) // 300
+    solver = RidgeSolver(x, relative_alphas(x), groups)
+    for choice in (0, 7):
+        theirs = linear_model.Ridge(solver.alphas[choice]).fit(x[:300].astype(float), y[:300]).predict(x[300:])
+        np.testing.assert_allclose(solver.residuals(y, choice)[300:], y[300:] - theirs, atol=5e-3)
 
 
 def test_long_groups_need_no_matrix_of_their_own_size(rng):
