@@ -16,11 +16,9 @@ from mindgloss.study.creation import create_study
 from mindgloss.study.layout import RAW
 from mindgloss.words.sentences import DEFAULT_ENCODER
 
-# With each network's last layer, these make four that are spread over its depth.
-BACKBONES = {
-    "resnet50": {"model": "resnet50.tv_in1k", "layers": ["layer1", "layer2", "layer3"]},
-    "vgg16": {"model": "vgg16.tv_in1k", "layers": ["features.16", "features.23", "features.30"]},
-}
+BACKBONE = "resnet50"
+# With the last layer, these make four that are spread over the network's depth.
+NETWORK = {"model": "resnet50.tv_in1k", "layers": ["layer1", "layer2", "layer3"]}
 ENCODER = "mpnet"
 FEWER_REFITS = 49
 DECODERS: dict[str, dict[str, Any]] = {
@@ -67,14 +65,10 @@ def params_text(plan: Plan) -> str:
     lines = ["# Written by `mindgloss init`. Keys that are left out take their defaults."]
     brain: dict[str, Any] = {"backbones": []}
     if plan.of_pictures:
-        features = {
-            f"{pictures}_{backbone}": {"pictures": pictures, "backbone": backbone}
-            for pictures in plan.pictures
-            for backbone in BACKBONES
-        }
-        lines += ["", *_entries("pictures", plan.pictures), *_entries("backbones", BACKBONES)]
+        features = {f"{name}_{BACKBONE}": {"pictures": name, "backbone": BACKBONE} for name in plan.pictures}
+        lines += ["", *_entries("pictures", plan.pictures), *_entries("backbones", {BACKBONE: NETWORK})]
         lines += _entries("features", features)
-        brain = {"backbones": ["+".join(BACKBONES)]}
+        brain = {"backbones": [BACKBONE]}
     if plan.of_texts:
         lines += ["", "texts:", *_entries("recordings", plan.of_texts, "  ")]
         lines += _entries("encoders", {ENCODER: {"model": DEFAULT_ENCODER}}, "  ")
@@ -119,8 +113,8 @@ def _explanation(plan: Plan) -> list[str]:
         lines += [f"{listed(names)}:", *(f"  {reason}" for reason in shared)]
     if plan.of_pictures:
         lines.append(
-            "Pictures go through ResNet-50 and VGG-16, with four layers of each, since early and "
-            "late visual cortex follow different depths. The models take all eight together."
+            "Pictures go through ResNet-50, which is quick on any machine. The models take four of its "
+            "layers together, since early and late visual cortex follow different depths."
         )
     if plan.of_texts:
         lines.append(f"Texts are embedded by {DEFAULT_ENCODER}, which suits English.")

@@ -90,13 +90,13 @@ def test_pictures_are_shared_and_texts_kept_apart(tmp_path):
     settings = load_settings(tmp_path / "study/params.yaml")
     assert settings.decoded() == settings.encoded()
     assert settings.decoded() == [
-        *((name, "resnet50+vgg16") for name in ("01", "01_2")),
+        *((name, "resnet50") for name in ("01", "01_2")),
         ("my_words", "mpnet"),
     ]
     assert len(settings.pictures) == 1 and not problems(tmp_path / "study")
     assert len((tmp_path / "study/params.yaml").read_text().splitlines()) <= 40
     stages = sh(tmp_path / "study", "dvc", "dag", "--dot").stdout
-    assert "decode@01_2-resnet50+vgg16-ours" in stages and "text_decode@my_words-mpnet-ours" in stages
+    assert "decode@01_2-resnet50-ours" in stages and "text_decode@my_words-mpnet-ours" in stages
     assert not any(unused in stages for unused in ("word2vec", "caption", "zeroshot", "naming"))
 
 
