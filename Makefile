@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
 .PHONY: run recover test lint benchmarks
@@ -24,6 +24,7 @@ benchmarks: .venv/.benchmarks
 .venv/.installed: pyproject.toml constraints.txt
 	test -x .venv/bin/python || $(PYTHON) -m venv .venv
 	.venv/bin/python -m pip install --quiet --constraint constraints.txt --editable .
+	.venv/bin/python -m mindgloss install-gensim
 	touch $@
 
 .venv/.test .venv/.benchmarks: .venv/.%: .venv/.installed

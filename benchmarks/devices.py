@@ -86,7 +86,7 @@ def compare(weights: str) -> None:
         subprocess.run([*command, gpu], check=True)
         subprocess.run([*command, cpu], check=True, env=os.environ | {"CUDA_VISIBLE_DEVICES": ""})
         on_cpu, on_gpu = dict(np.load(cpu)), dict(np.load(gpu))
-    print(f"{torch.cuda.get_device_name()} against {os.cpu_count()} CPU cores")
+    print(f"{torch.cuda.get_device_name()} against {os.process_cpu_count()} CPU cores")
     for name in (name for name in on_gpu if "/" not in name):
         cosines = (unit(on_cpu[name].astype(float)) * unit(on_gpu[name].astype(float))).sum(1)
         note = f"cosine of the answers: least {cosines.min():.7f}, mean {cosines.mean():.7f}"

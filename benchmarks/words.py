@@ -20,7 +20,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         corpus = Path(scratch, "corpus.txt")
         ours = timed(lambda: prepare_corpus(CorpusParams(path=DUMP, form="wikipedia"), corpus), 3)[0]
-        wiki = WikiCorpus(DUMP, processes=os.cpu_count(), dictionary={})
+        wiki = WikiCorpus(DUMP, processes=os.process_cpu_count(), dictionary={})
         show(
             "Wikipedia parsing",
             ours,
@@ -30,5 +30,5 @@ if __name__ == "__main__":
 
         corpus.write_text(corpus.read_text() * 2)
         ours = timed(lambda: train_vectors(corpus, SkipGramParams(corpus="", epochs=2)))[0]
-        settings = {"sg": 1, "vector_size": 300, "sample": 1e-4, "epochs": 2, "workers": os.cpu_count()}
+        settings = {"sg": 1, "vector_size": 300, "sample": 1e-4, "epochs": 2, "workers": os.process_cpu_count()}
         show("Word2Vec", ours, "gensim's iterator", timed(lambda: Word2Vec(LineSentence(corpus), **settings))[0])

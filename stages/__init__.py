@@ -1,7 +1,5 @@
 """One script per DVC stage: read params and inputs, call the library, write outputs."""
 
-import atexit
-import gc
+from mindgloss.core.process import spare_garbage_collection
 
-gc.set_threshold(500_000)  # at the default, a third of a short stage goes on collecting during imports
-atexit.register(gc.freeze)
+spare_garbage_collection()

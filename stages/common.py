@@ -50,7 +50,7 @@ def setting(schema: Any, *keys: str) -> Any:
     return found
 
 
-def whole_settings() -> "Settings":
+def whole_settings() -> Settings:
     """All of params.yaml, for the few stages that span several sections."""
     from mindgloss.study.settings import load_settings
 

@@ -24,7 +24,7 @@ class Shapes(NamedTuple):
     form: str  # "dict", "matrix" or "vector"
 
     @classmethod
-    def of(cls, given: Any, spaces: Spaces) -> "Shapes":
+    def of(cls, given: Any, spaces: Spaces) -> Shapes:
         """`spaces` is what `as_spaces` made of `given`."""
         form = "dict" if isinstance(given, Mapping) else "matrix" if np.asarray(given).ndim > 1 else "vector"
         return cls({name: values.shape[1] for name, values in spaces.items()}, form)

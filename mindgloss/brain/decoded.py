@@ -38,7 +38,7 @@ class Predictions(NamedTuple):
         save_model(folder, header, arrays)
 
     @classmethod
-    def load(cls, folder: Path) -> "Predictions":
+    def load(cls, folder: Path) -> Predictions:
         """Open what `save` wrote."""
         header, arrays = load_model(folder)
 

@@ -26,7 +26,7 @@ class Design:
     region: np.ndarray | None = None  # the columns of `responses`, if not all are used
 
     @classmethod
-    def of(cls, responses: np.ndarray, trials: pd.DataFrame, split: SplitParams) -> "Design":
+    def of(cls, responses: np.ndarray, trials: pd.DataFrame, split: SplitParams) -> Design:
         """Deal the trials, which have the columns `stimulus`, `run`, `split` and `repeated`."""
         method, folds = make_folds(trials, split, noise_gap(responses))
         return cls.of_folds(responses, trials, folds, method, split.average_repeats)
@@ -34,7 +34,7 @@ class Design:
     @classmethod
     def of_folds(
         cls, responses: np.ndarray, trials: pd.DataFrame, folds: list[Fold], method: str, average_repeats: bool
-    ) -> "Design":
+    ) -> Design:
         """The design of folds that were made earlier."""
         runs, stimuli = run_numbers(trials["run"]), pd.factorize(trials["stimulus"])[0]
         order = np.arange(len(trials))
@@ -69,7 +69,7 @@ class Design:
         first = self.folds[0]
         return len(self.folds) > 1 or bool(np.isin(self.runs[first.test], self.runs[first.fitted]).any())
 
-    def nulls(self, refits: int) -> list["Design"]:
+    def nulls(self, refits: int) -> list[Design]:
         """Up to `refits` designs whose responses are shifted against the stimuli within each run.
 
         A circular shift breaks the pairing, and keeps the order in time of both.
@@ -78,11 +78,11 @@ class Design:
             return self.shifted(np.arange(len(self.trials)), refits, seed=1)
         return self.shifted(self.folds[0].test, max(refits, FREE_SHIFTS), seed=1)
 
-    def shuffled(self) -> "Design":
+    def shuffled(self) -> Design:
         """One design with all of its trials shifted, for a control; itself if none can be."""
         return next(iter(self.shifted(np.arange(len(self.trials)), 1, seed=0)), self)
 
-    def shifted(self, rows: np.ndarray, count: int, seed: int) -> list["Design"]:
+    def shifted(self, rows: np.ndarray, count: int, seed: int) -> list[Design]:
         """Up to `count` designs in which these rows are shifted within their runs."""
         runs = [rows[run] for run in rows_of_each(self.runs[rows])]
         # Shifting a run that shows one stimulus throughout changes nothing.

@@ -39,7 +39,7 @@ class Recording:
     notes: dict[str, Any] = field(default_factory=dict)
     anatomy: dict[str, Path] = field(default_factory=dict)  # files to draw maps on
 
-    def tidied(self, scale: bool, only: re.Pattern[str] | None = None) -> "Recording":
+    def tidied(self, scale: bool, only: re.Pattern[str] | None = None) -> Recording:
         """A copy that is ready for models, with float32 responses.
 
         1. The columns `trial` and `voxel` number the rows and columns as they were read.
@@ -96,7 +96,7 @@ class Recording:
                 shutil.copyfile(path, draft / name)
 
     @classmethod
-    def load(cls, folder: Path) -> "Recording":
+    def load(cls, folder: Path) -> Recording:
         """Open what `save` wrote. The responses stay on disk until they are used."""
         header = read_header(folder / "voxels.parquet")
         return cls(

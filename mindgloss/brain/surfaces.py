@@ -107,13 +107,13 @@ class Surface:
     source: Path = Path()
 
     @classmethod
-    def of(cls, paths: Sequence[Path]) -> "Surface":
+    def of(cls, paths: Sequence[Path]) -> Surface:
         """From one CIFTI file, or from a GIFTI file for each hemisphere."""
         form = "gifti" if paths[0].suffix == ".gii" else "cifti"
         return cls(_read_side_by_side(paths)[1], form, paths[0])
 
     @classmethod
-    def from_notes(cls, notes: dict[str, Any]) -> "Surface":
+    def from_notes(cls, notes: dict[str, Any]) -> Surface:
         """The inverse of `notes`."""
         stored, parts = notes["surface"], []
         for name, spans in stored["structures"]:

@@ -71,7 +71,7 @@ class Grid:
     mni: bool = False
 
     @classmethod
-    def of(cls, path: Path) -> "Grid":
+    def of(cls, path: Path) -> Grid:
         """Read from the header alone."""
         with _opened(path) as image:
             mni = int(image.header["sform_code"]) == MNI_CODE
@@ -80,12 +80,12 @@ class Grid:
     def __str__(self) -> str:
         return f"shape {self.shape}, affine {self.affine[:3].round(3).tolist()}"
 
-    def equals(self, other: "Grid") -> bool:
+    def equals(self, other: Grid) -> bool:
         """Whether each voxel lies at the same place in both."""
         same_place = np.allclose(self.affine, other.affine, rtol=0, atol=TOLERANCE_MM)
         return self.shape == other.shape and same_place
 
-    def refuse(self, other: "Grid", advice: str = "") -> InputError:
+    def refuse(self, other: Grid, advice: str = "") -> InputError:
         """The error that shows both grids."""
         files = f"{other.source} and {self.source}"
         return InputError(f"{files} are on different grids: {other} against {self}{advice}")
@@ -143,7 +143,7 @@ class Mask:
     on: Grid
 
     @classmethod
-    def load(cls, path: Path, columns: int | None = None) -> "Mask":
+    def load(cls, path: Path, columns: int | None = None) -> Mask:
         """Faint values are outside, unless the matrix has a column for each of them too."""
         grid = Grid.of(path)
         values = grid.values(path)

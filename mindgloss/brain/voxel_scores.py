@@ -26,9 +26,13 @@ def noise_ceiling(design: Design) -> np.ndarray | None:
     freedom = sum(len(rows) - 1 for rows in repeats)
     if freedom < LEAST_REPEATS:
         return None
-    noise = sum(design.responses[rows].var(0) * len(rows) for rows in repeats) / freedom
-    total = sum(design.responses[rows].var(0) * len(rows) for rows in rows_of_each(design.runs))
-    total /= len(design.runs) - 1
+
+    def squares_within(groups: list[np.ndarray]) -> np.ndarray:
+        zeros = np.zeros_like(design.responses[0])
+        return sum((design.responses[rows].var(0) * len(rows) for rows in groups), zeros)
+
+    noise = squares_within(repeats) / freedom
+    total = squares_within(rows_of_each(design.runs)) / (len(design.runs) - 1)
     signal = np.maximum(total - noise, 0)
     if design.average_repeats:
         showings = [np.unique(design.stimuli[fold.test], return_counts=True)[1] for fold in design.folds]

@@ -21,7 +21,7 @@ class Judge:
         self.place = pd.Index(keys)
 
     @classmethod
-    def of(cls, captions: Sequence[str], picture: np.ndarray) -> "Judge":
+    def of(cls, captions: Sequence[str], picture: np.ndarray) -> Judge:
         """`picture` holds the number of each caption's picture."""
         stride = math.ceil((picture.max() + 1) / IDF_PICTURES)
         rows = np.flatnonzero(picture % stride == 0)

@@ -17,7 +17,7 @@ class Neighbours(NamedTuple):
     to_topics: np.ndarray  # (components, topics): ridge from a picture to its captions' topics
 
     @classmethod
-    def of(cls, pictures: np.ndarray, captions: list[list[str]]) -> "Neighbours":
+    def of(cls, pictures: np.ndarray, captions: list[list[str]]) -> Neighbours:
         """From (pictures, components) denoised features and each picture's captions."""
         from sklearn.feature_extraction.text import TfidfVectorizer
         from sklearn.utils.extmath import randomized_svd

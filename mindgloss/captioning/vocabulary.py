@@ -18,7 +18,7 @@ class Vocabulary:
         self.number = {word: number for number, word in enumerate(words)}
 
     @classmethod
-    def of(cls, captions: Iterable[str], min_count: int) -> "Vocabulary":
+    def of(cls, captions: Iterable[str], min_count: int) -> Vocabulary:
         counts = Counter(word for caption in captions for word in ptb_tokens(caption))
         # Brackets come out of the tokenizer as -lrb- and the like, which are no words to write.
         kept = sorted(word for word, n in counts.items() if n >= min_count and not word.startswith("-"))

@@ -1,7 +1,5 @@
 """The commands. Each imports what it needs when it runs, so that --help is instant."""
 
-import atexit
-import gc
 import json
 import sys
 from pathlib import Path
@@ -11,6 +9,7 @@ import typer
 from typer import Argument, Option
 
 from mindgloss.core.errors import InputError, refusing
+from mindgloss.core.process import spare_garbage_collection
 
 app = typer.Typer(
     help="From pictures and brain activity to words.",
@@ -98,6 +97,20 @@ def fetch() -> None:
         if download.direct:
             with blaming(download.source, ValueError, OSError):
                 download.fetch(study.root / RAW)
+
+
+@app.command()
+def install_gensim(
+    if_needed: Annotated[bool, Option("--if-needed", help="Only if this study trains Word2Vec.")] = False,
+) -> None:
+    """Compile gensim, which trains Word2Vec and has no ready build for this Python."""
+    from mindgloss.study.models import Study
+    from mindgloss.words import gensim_build
+
+    if gensim_build.has_gensim() or (if_needed and not Study().settings.words.word2vec):
+        return
+    print("Compiling gensim. This takes a minute or two.", flush=True)
+    gensim_build.install_gensim()
 
 
 @app.command()
@@ -261,7 +274,6 @@ def score_captions(
 
 
 def main() -> None:
-    gc.set_threshold(500_000)  # at the default, collecting slows the import of PyTorch by a third
-    atexit.register(gc.freeze)
+    spare_garbage_collection()
     with refusing():
         app(prog_name="mindgloss")

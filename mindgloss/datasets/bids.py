@@ -65,7 +65,7 @@ def _durations(sheet: pd.DataFrame, path: Path) -> np.ndarray:
 
 
 def _is_number(value: object) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool) and np.isfinite(value)
+    return isinstance(value, int | float) and not isinstance(value, bool) and bool(np.isfinite(value))
 
 
 def volume_times(run: Run, params: BidsStudy, volumes: int | None = None) -> np.ndarray:

@@ -57,7 +57,7 @@ class BidsFile:
     extension: str
 
     @classmethod
-    def at(cls, path: Path) -> "BidsFile":
+    def at(cls, path: Path) -> BidsFile:
         """Only the name is parsed, since a folder above may be called anything."""
         from bids.layout import parse_file_entities
 
@@ -80,7 +80,7 @@ class BidsFile:
         """Whether it has these labels; an empty one asks that it lack the entity."""
         return all(self.get(entity) == label for entity, label in entities.items())
 
-    def applies_to(self, scan: "BidsFile", *but: str) -> bool:
+    def applies_to(self, scan: BidsFile, *but: str) -> bool:
         """BIDS's rule of inheritance: the scan has each of this file's entities."""
         return scan.has(**{key: label for key, label in self.entities.items() if key not in but})
 
@@ -109,8 +109,8 @@ class PersonIndex:
         ignored = re.compile(rf"/\.|^/({'|'.join(map(re.escape, others))})$")
         indexer = BIDSLayoutIndexer(ignore=[ignored], index_metadata=False)
         layout = BIDSLayout(root, validate=False, config=["bids", "derivatives"], indexer=indexer)
-        names = sorted(layout.get(return_type="filename"))
-        self._files = [BidsFile.at(root / Path(name).relative_to(layout.root)) for name in names]
+        paths = sorted(layout.get(return_type="filename"))
+        self._files = [BidsFile.at(root / Path(path).relative_to(layout.root)) for path in paths]
         self._by_folder = defaultdict(list)
         for file in self._files:
             self._by_folder[file.path.parent].append(file)

@@ -62,7 +62,7 @@ class Namer:
             save_model(draft / "correction", header, arrays | {"centre": self.centre})
 
     @classmethod
-    def load(cls, folder: Path) -> "Namer":
+    def load(cls, folder: Path) -> Namer:
         """Open what `save` wrote."""
         header, arrays = load_model(folder / "correction")
         centre = arrays.get("centre", np.zeros(1, np.float32))  # format 1 had it in the decoder

@@ -22,7 +22,7 @@ class TextModel(ZeroShotModel):
     encoder: TextEncoder
 
     @classmethod
-    def of(cls, encoder: TextEncoder) -> "TextModel":
+    def of(cls, encoder: TextEncoder) -> TextModel:
         """The model for the features that `encoder` makes."""
         return cls(encoder.params, [], encoder.origin(), "", {}, encoder=encoder)
 

@@ -60,7 +60,7 @@ class Group:
     def _encoding_ceilings(self, people: tuple[str, ...]) -> dict[str, float]:
         recordings = self._recordings(people)
         folders = [self.root / "data/designs" / person for person in people]
-        designs = list(map(load_design, recordings, folders))
+        designs = list(map(load_design, recordings, folders, strict=True))
         return encoding_ceilings(designs, [recording.voxels["roi"].to_numpy(object) for recording in recordings])
 
     def _add_to_encoding(self, scores: dict[str, Any], members: list[Result], folder: Path) -> None:

@@ -5,7 +5,7 @@ from contextlib import chdir
 from functools import wraps
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -26,14 +26,13 @@ from mindgloss.words.lexicon import Lexicon
 from mindgloss.zeroshot.model import ZeroShotModel
 
 Result = dict[str, Any]
-Method = TypeVar("Method", bound=Callable[..., Any])
 
 
-def _with_plugins(method: Method) -> Method:
+def _with_plugins[Method: Callable[..., Any]](method: Method) -> Method:
     """Let a method of `Study` find that study's plugins, whatever the working folder is."""
 
     @wraps(method)
-    def wrapped(self: "Study", *arguments: Any, **options: Any) -> Any:
+    def wrapped(self: Study, *arguments: Any, **options: Any) -> Any:
         with plugins_of(self.root):
             return method(self, *arguments, **options)
 

@@ -13,6 +13,7 @@ from mindgloss.study.missing import all_read_before, missing_data, raw_paths
 from mindgloss.study.settings import Settings, load_settings
 from mindgloss.study.stamps import value_at
 from mindgloss.study.watching import people_read, watch
+from mindgloss.words.gensim_build import require_gensim
 from mindgloss.words.sentences import check_encoder_name
 
 
@@ -25,13 +26,15 @@ def _naming(key: str) -> Iterator[None]:
 
 
 def check_models(settings: Settings, proven: Collection[str] = ()) -> None:
-    """Refuse a wrong network, layer or plugin. The dotted keys in `proven` may be passed over."""
+    """Refuse a model that cannot run. The dotted keys in `proven` may be passed over."""
     for name, backbone in settings.backbones.items():
         if (key := f"backbones.{name}") not in proven:
             from mindgloss.vision.backbones import check_backbone
 
             with _naming(key):
                 check_backbone(backbone)
+    if any(f"words.word2vec.{name}" not in proven for name in settings.words.word2vec):
+        require_gensim()
     for name, model in settings.zeroshot.models.items():
         if (key := f"zeroshot.models.{name}") not in proven:
             from mindgloss.zeroshot.registry import check_model

@@ -11,6 +11,7 @@ AS_IN_THE_CHECKOUT = [
     ".dvcignore",
     ".gitattributes",
     ".gitignore",
+    ".python-version",
     "constraints.txt",
     "data/raw/README.md",
     "dvc.yaml",

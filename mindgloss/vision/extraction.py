@@ -7,7 +7,6 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -26,7 +25,6 @@ from mindgloss.vision.index import content_hash
 from mindgloss.vision.runner import GPU_BATCH, Layers, Runner, concatenated
 from mindgloss.vision.sources import Source
 
-T = TypeVar("T")
 Shard = list[tuple[str, str]]  # ids with their content hashes
 Files = list[tuple[bytes, str]]  # pictures as stored, with where they lie
 SHARD = 1024
@@ -93,7 +91,7 @@ def _read_unchanged(source: Source, id: str, indexed: str) -> tuple[bytes, str]:
     return data, source.where(id)
 
 
-def in_order(pool: Executor, jobs: Iterable[Callable[[], T]], ahead: int) -> Iterator[T]:
+def in_order[T](pool: Executor, jobs: Iterable[Callable[[], T]], ahead: int) -> Iterator[T]:
     """Like Executor.map, but with a bounded number of jobs in memory."""
     running: deque[Future[T]] = deque()
     for job in jobs:

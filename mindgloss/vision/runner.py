@@ -34,7 +34,8 @@ class Runner:
         self._name = backbone.params.model
         self._probe = _probe(steps.size)
         channels_last = layers_with_channels_last(backbone)
-        self.module: Any = Hooked(backbone, channels_last).to(device)
+        self.module: Any  # the plain network at first, and then its traced graph
+        self.module = Hooked(backbone, channels_last).to(device)
         self._expected = self._forward(self._probe)
         self.tuned = self._try_tracing(backbone, channels_last)
         self._exact_module = self.module

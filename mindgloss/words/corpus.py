@@ -1,11 +1,10 @@
 """From text or a Wikipedia dump, plain or compressed, to a file of tokens with a paragraph a line."""
 
 import lzma
-import os
 import zlib
 from collections.abc import Iterator
 from itertools import islice
-from multiprocessing import get_context
+from multiprocessing import Pool
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
 
@@ -60,7 +59,7 @@ def _in_parallel(params: CorpusParams) -> Iterator[str]:
     dump = params.form == "wikipedia"
     chunks = _article_chunks(params.path) if dump else _text_chunks(params.path)
     # imap feeds the workers through a pipe, which keeps the reader from running far ahead of them.
-    with get_context().Pool(os.cpu_count()) as pool:
+    with Pool() as pool:
         yield from pool.imap(_tokenized_articles if dump else tokenized, chunks)  # type: ignore[arg-type]
 
 

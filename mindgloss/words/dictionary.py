@@ -51,10 +51,11 @@ class Dictionary:
         self.nouns = {noun.wnid: noun for noun in nouns}
 
     @classmethod
-    def load(cls, path: Path) -> "Dictionary":
+    def load(cls, path: Path) -> Dictionary:
         """From the table that `read_wordnet` makes."""
         read_header(path)
-        return cls(map(Noun, *pq.ParquetFile(path).read(list(Noun._fields)).to_pydict().values()))
+        columns = pq.ParquetFile(path).read(list(Noun._fields)).to_pydict()
+        return cls(map(Noun, *columns.values(), strict=True))
 
     def lookup(self, wnids: Iterable[str], source: object = "classes") -> list[Noun]:
         """The noun of each wnid. Unknown ones are refused together, in the name of `source`."""

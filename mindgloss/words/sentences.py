@@ -75,7 +75,7 @@ def embed(texts: Sequence[str], encoder: str, cache: Path | None = None) -> np.n
     """(texts, width) unit vectors. The cache holds whole lists, as batching moves a vector's last digits."""
 
     def compute() -> np.ndarray:
-        order = np.argsort([len(text) for text in texts], kind="stable")  # little padding
+        order = np.argsort([len(text) for text in texts], kind="stable").tolist()  # little padding
         batches = [[texts[i] for i in order[start : start + BATCH]] for start in range(0, len(texts), BATCH)]
         model = _load(encoder)
         vectors = [model.encode(batch, batch_size=BATCH) for batch in track(batches, "Embedding texts")]

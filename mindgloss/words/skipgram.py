@@ -32,7 +32,7 @@ def train_vectors(corpus: Path, params: SkipGramParams, checkpoint: Path | None 
         sample=params.sample,
         min_count=1,
         seed=params.seed,
-        workers=1 if params.repeatable else os.cpu_count(),
+        workers=1 if params.repeatable else os.process_cpu_count(),
     )
     model.build_vocab_from_freq(kept)
     first = 0

@@ -23,7 +23,7 @@ class WordVectors:
         self.row = {word: row for row, word in enumerate(words)}
 
     @classmethod
-    def of(cls, vectors: Any) -> "WordVectors":
+    def of(cls, vectors: Any) -> WordVectors:
         """From a study's folder of vectors, a dict, a DataFrame indexed by word, or gensim's class.
 
         None gives vectors that know no word. `Turkey` stands in only where there is no `turkey`.
@@ -50,7 +50,7 @@ class WordVectors:
         return cls(list(rows), as_rows(values, "vectors")[list(rows.values())])
 
     @classmethod
-    def load(cls, folder: Path) -> "WordVectors":
+    def load(cls, folder: Path) -> WordVectors:
         """The vectors that `save` wrote."""
         header, arrays = load_model(folder)
         return cls(header["words"], arrays["vectors"])

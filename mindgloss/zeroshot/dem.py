@@ -71,7 +71,7 @@ class Dem(ZeroShotModel):
     @classmethod
     def fit(
         cls, params: DemParams, seen: SeenClasses, lexicon: Lexicon, work: Path | None = None
-    ) -> tuple["Dem", History]:
+    ) -> tuple[Dem, History]:
         """Held-out seen classes choose the number of epochs; then all seen classes are trained on."""
         if len(seen.wnids) < 4:
             raise InputError(f"{len(seen.wnids)} seen classes are too few to hold some out")

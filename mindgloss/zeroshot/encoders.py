@@ -21,7 +21,7 @@ class Words(NamedTuple):
     mask: Tensor  # (classes, longest): False on padding
 
     @classmethod
-    def of(cls, nouns: Sequence[Noun], vectors: WordVectors) -> "Words":
+    def of(cls, nouns: Sequence[Noun], vectors: WordVectors) -> Words:
         """Unknown words are left out; where none is known, a mean is zero."""
         rows = [vectors.rows(noun.definition) for noun in nouns]
         mask = np.arange(max(1, *map(len, rows))) < np.array([len(row) for row in rows])[:, None]
@@ -30,7 +30,7 @@ class Words(NamedTuple):
         name = np.stack([vectors.mean(" ".join(noun.lemmas)) for noun in nouns])
         return cls(*map(torch.from_numpy, (name, definition, mask)))
 
-    def take(self, rows: Tensor) -> "Words":
+    def take(self, rows: Tensor) -> Words:
         """Some of the classes, without needless padding."""
         longest = max(1, int(self.mask[rows].sum(1).max()))
         return Words(self.name[rows], self.definition[rows, :longest], self.mask[rows, :longest])

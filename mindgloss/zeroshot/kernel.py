@@ -32,7 +32,7 @@ class Kernel(ZeroShotModel):
     @classmethod
     def fit(
         cls, params: KernelParams, pictures: SeenClasses, lexicon: Lexicon, work: Path | None = None
-    ) -> tuple["Kernel", list[dict[str, float]]]:
+    ) -> tuple[Kernel, list[dict[str, float]]]:
         """The model, and its loss as a history of one epoch. It is too quick to need `work`."""
         if not (params.classifier_weight or params.picture_weight):
             raise InputError("one of classifier_weight and picture_weight must be above 0")

@@ -27,7 +27,7 @@ class SeenClasses:
     sample_class: np.ndarray  # (pictures,)
 
     @classmethod
-    def of(cls, index: pd.DataFrame, features: Path | pd.DataFrame) -> "SeenClasses":
+    def of(cls, index: pd.DataFrame, features: Path | pd.DataFrame) -> SeenClasses:
         """index: the `id` and `label` of each picture. A file of features is read a block at a time."""
         label, wnids = pd.factorize(index["label"], sort=True)
         ids = pd.Index(index["id"].to_numpy(object), dtype=object)
@@ -54,7 +54,7 @@ class SeenClasses:
         save_model(folder, {"wnids": self.wnids, "origin": self.origin}, arrays)
 
     @classmethod
-    def load(cls, folder: Path) -> "SeenClasses":
+    def load(cls, folder: Path) -> SeenClasses:
         """The classes that `save` wrote."""
         header, arrays = load_model(folder)
         return cls(header["wnids"], header["origin"], **arrays)

@@ -4,6 +4,8 @@ import hashlib
 import json
 import re
 import shutil
+import subprocess
+import sys
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
@@ -160,6 +162,23 @@ def test_check_names_a_wrong_network_or_plugin(tmp_path, change, message):
     edit_params(tmp_path, **change)
     [problem] = problems(tmp_path)
     assert re.search(message, problem)
+
+
+def test_a_command_that_loads_pytorch_ends_with_its_error_and_nothing_else(tmp_path):
+    photo().save(tmp_path / "a.png")
+    command = [sys.executable, "-m", "mindgloss", "features", tmp_path / "a.png", "--out", tmp_path / "out"]
+    done = subprocess.run([*command, "--backbone", "resnet5"], cwd=ROOT, capture_output=True, text=True)
+    [line] = done.stderr.splitlines()
+    assert done.returncode == 1 and "resnet5" in line
+
+
+def test_check_asks_for_gensim_only_where_word2vec_is_trained(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "gensim", None)  # as if it were not installed
+    create_study(tmp_path / "demo", "tiny")
+    [problem] = problems(tmp_path / "demo")
+    assert "mindgloss install-gensim" in problem
+    create_study(tmp_path / "empty", params="generated_data: false\n")
+    assert not problems(tmp_path / "empty")
 
 
 def test_check_gives_each_missing_files_source_size_and_terms(tmp_path):

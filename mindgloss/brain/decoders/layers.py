@@ -20,7 +20,7 @@ class Layers:
     relu: bool = False
 
     @classmethod
-    def constant(cls, answer: np.ndarray) -> "Layers":
+    def constant(cls, answer: np.ndarray) -> Layers:
         """Layers that always give this `answer`, (outputs,)."""
         return cls(np.arange(0), [(np.zeros((0, len(answer)), np.float32), answer)])
 
@@ -48,7 +48,7 @@ class Layers:
         return {"layers": len(self.layers), "relu": self.relu}, arrays
 
     @classmethod
-    def restored(cls, header: dict[str, Any], arrays: Arrays) -> "Layers":
+    def restored(cls, header: dict[str, Any], arrays: Arrays) -> Layers:
         """The inverse of `stored`."""
         layers = [(arrays[f"w{number}"], arrays[f"b{number}"]) for number in range(header["layers"])]
         return cls(arrays["columns"], layers, header["relu"])

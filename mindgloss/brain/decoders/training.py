@@ -25,7 +25,7 @@ class Joining(NamedTuple):
     scales: list[float]
 
     @classmethod
-    def of(cls, spaces: Spaces) -> "Joining":
+    def of(cls, spaces: Spaces) -> Joining:
         """Fitted on the training trials."""
         deviations = [float(values.var(0).sum()) ** 0.5 or 1.0 for values in spaces.values()]
         scales = [max(deviations) / deviation for deviation in deviations]
@@ -44,7 +44,7 @@ class Joining(NamedTuple):
 class Part:
     """Some rows of the training trials: all of them, or those that train in an inner fold."""
 
-    def __init__(self, training: "Training", rows: np.ndarray, features: np.ndarray) -> None:
+    def __init__(self, training: Training, rows: np.ndarray, features: np.ndarray) -> None:
         self._training, self.rows, self._features = training, rows, features
 
     @cached_property
@@ -66,7 +66,7 @@ class Part:
 class InnerFold(Part):
     """A part, with the training trials that it holds out to judge settings on."""
 
-    def __init__(self, training: "Training", is_held_out: np.ndarray, features: np.ndarray) -> None:
+    def __init__(self, training: Training, is_held_out: np.ndarray, features: np.ndarray) -> None:
         super().__init__(training, np.flatnonzero(~is_held_out), features)
         self.held_out = np.flatnonzero(is_held_out)
         stimuli = training.stimuli[self.held_out]

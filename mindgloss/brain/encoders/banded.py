@@ -75,7 +75,7 @@ class BandedFit:
         """The weights on one space's scaled features: (voxels, width)."""
         return self.dual @ self.spaces[space].training * self.weights[:, [space]].astype(np.float32)
 
-    def of_voxels(self, columns: np.ndarray) -> "BandedFit":
+    def of_voxels(self, columns: np.ndarray) -> BandedFit:
         """The same model, for some voxels only."""
         return replace(self, **{name: getattr(self, name)[columns] for name in _BY_VOXEL})
 
@@ -88,7 +88,7 @@ class BandedFit:
         return arrays
 
     @classmethod
-    def restored(cls, arrays: Arrays) -> "BandedFit":
+    def restored(cls, arrays: Arrays) -> BandedFit:
         """The inverse of `stored`."""
         spaces = []
         for number in range(arrays["candidates"].shape[1]):

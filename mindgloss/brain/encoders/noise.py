@@ -57,7 +57,7 @@ class Identifier:
     whitening: Whitening
 
     @classmethod
-    def of(cls, model: BandedRidge, fit: BandedFit, responses: np.ndarray, columns: np.ndarray) -> "Identifier":
+    def of(cls, model: BandedRidge, fit: BandedFit, responses: np.ndarray, columns: np.ndarray) -> Identifier:
         """`fit` is what `model` made of `responses[:, columns]`."""
         return cls(columns, fit, fit_whitening(model.noise(fit, responses[:, columns])))
 
@@ -72,7 +72,7 @@ class Identifier:
         return {f"identifier/{name}": values for name, values in arrays.items()}
 
     @classmethod
-    def restored(cls, arrays: Arrays) -> "Identifier":
+    def restored(cls, arrays: Arrays) -> Identifier:
         """The inverse of `stored`. Other arrays are passed over."""
         own = {name.removeprefix("identifier/"): a for name, a in arrays.items() if name.startswith("identifier/")}
         return cls(own["columns"], BandedFit.restored(own), Whitening(*(own[name] for name in Whitening._fields)))

@@ -36,7 +36,7 @@ class Scene(NamedTuple):
     place: str
 
     @classmethod
-    def random(cls, rng: np.random.Generator) -> "Scene":
+    def random(cls, rng: np.random.Generator) -> Scene:
         return cls(*(str(rng.choice(list(choices))) for choices in (THINGS, EXTRAS, PLACES)))
 
     def picture(self, rng: np.random.Generator) -> Image.Image:

@@ -34,7 +34,7 @@ def write_study(scenes: Mapping[str, Scene], wnids: Mapping[str, str], params: D
     shown = [*names, *names[: params.runs * params.trials_a_run - len(names)]]
     trials = pd.DataFrame({"stim_file": shown, "wnid": [wnids[scenes[name].thing] for name in shown]})
     parts = zip(*(scenes[name] for name in shown), strict=True)
-    things, extras, places = map(_one_hot, parts, (list(THINGS), list(EXTRAS), list(PLACES)))
+    things, extras, places = map(_one_hot, parts, (list(THINGS), list(EXTRAS), list(PLACES)), strict=True)
     content = {"LeftObjects": np.c_[things, extras], "RightPlaces": places}
 
     rng = np.random.default_rng(params.seed)

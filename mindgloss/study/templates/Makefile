@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
 .PHONY: run install recover
@@ -17,4 +17,5 @@ recover: .venv/.installed
 	test -x .venv/bin/python || $(PYTHON) -m venv .venv
 	.venv/bin/python -m pip uninstall --quiet --quiet --yes mindgloss
 	.venv/bin/python -m pip install --quiet --requirement requirements.txt
+	.venv/bin/python -m mindgloss install-gensim --if-needed
 	touch $@
