@@ -60,7 +60,7 @@ class Dictionary:
     def lookup(self, wnids: Iterable[str], source: object = "classes") -> list[Noun]:
         """The noun of each wnid. Unknown ones are refused together, in the name of `source`."""
         wnids = list(wnids)
-        if unknown := sorted(set(wnids) - self.nouns.keys()):
+        if unknown := sorted({wnid for wnid in wnids if wnid not in self.nouns}):
             raise InputError(f"{source}: {len(unknown)} ids are not in WordNet 3.0: {listed(unknown, len(unknown))}")
         return [self.nouns[wnid] for wnid in wnids]
 
