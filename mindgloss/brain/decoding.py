@@ -11,12 +11,13 @@ import pandas as pd
 from mindgloss.brain.arguments import Spaces, main_space, rows_of
 from mindgloss.brain.decoded import Decoded
 from mindgloss.brain.decoders.fitted import Fitted, fit_decoder
-from mindgloss.brain.decoders.params import DecoderParams
+from mindgloss.brain.decoders.params import DecoderParams, NetworkParams, PluginParams
 from mindgloss.brain.decoders.training import Training
 from mindgloss.brain.design import Design
 from mindgloss.brain.identification import Columns, null_means
 from mindgloss.brain.inference import ENOUGH_REFITS, p_value, why_untested
 from mindgloss.brain.splits import Fold
+from mindgloss.core.parallel import SMALL, fit_each
 from mindgloss.core.progress import track
 
 HOPELESS = 0.25  # a p-value after the first refits that further ones would not make small
@@ -118,15 +119,22 @@ class CrossValidation:
             if self.on_fit:
                 self.on_fit(decoder, orders[0], fold)
         first = answer_of(decoder, orders[0])
-        yield first
-        for place, order in enumerate(track(orders[1:], "Refits"), start + 1):
+
+        def further_answer(place: int) -> Answer:
+            order = orders[place]
             if design.needs_refits or order.region is not None:
-                yield answer_of(self._fit(order, fold, training, f"{number}-{start}-{place}"), order)
-            elif design.average_repeats:
-                yield answer_of(decoder, order)
-            else:  # the same answers, each now paired with the trial that its response has moved to
-                moved_to = np.argsort(order.order)[orders[0].order[fold.test]]
-                yield first._replace(decoded=first.decoded._replace(rows=moved_to))
+                return answer_of(self._fit(order, fold, training, f"{number}-{start}-{start + place}"), order)
+            if design.average_repeats:
+                return answer_of(decoder, order)
+            # The same answers, each now paired with the trial that its response has moved to.
+            moved_to = np.argsort(order.order)[orders[0].order[fold.test]]
+            return first._replace(decoded=first.decoded._replace(rows=moved_to))
+
+        # A network or a plugin may draw on a random state that threads would share.
+        is_linear = not isinstance(self.params, NetworkParams | PluginParams)
+        yield first
+        at_once = is_linear and design.responses.size <= SMALL
+        yield from fit_each(further_answer, range(1, len(orders)), "Refits", at_once)
 
     def _training(self, fold: Fold) -> Training:
         rows = fold.fitted

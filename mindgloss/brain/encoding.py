@@ -1,6 +1,6 @@
 """Cross-validation of the voxels' models, in the true order of the trials and under the null."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from mindgloss.brain.encoder import Voxels
 from mindgloss.brain.encoders.banded import BandedRidge
 from mindgloss.brain.encoding_params import EncodingParams
 from mindgloss.brain.splits import Fold
+from mindgloss.core.parallel import SMALL, fit_each
 from mindgloss.core.progress import track
 from mindgloss.core.scaling import fit_scaler
 
@@ -76,6 +77,10 @@ class _FoldModel:
             fit = replace(fit, mean=self._common_mean)
         return fit.predict(self._shown), fit.weights
 
+    def refit(self, order: Design) -> np.ndarray:
+        """The test trials' predictions from all spaces, in an order of the null."""
+        return self.predict(order, tuple(range(len(self._shown))))[0]
+
 
 def encode_folds(
     design: Design, nulls: Sequence[Design], spaces: Spaces, voxels: Voxels, params: EncodingParams
@@ -101,8 +106,10 @@ def encode_folds(
             if among == every:
                 weights += chosen / len(design.folds)
                 tested.append((rows, predicted, measured))
-        for order, agreement in zip(track(nulls, "Orders of the null"), under_null, strict=True):
-            predicted = model.predict(order, every)[0] if design.needs_refits else tested[-1][1]
+        refitted: Iterable[np.ndarray] = [tested[-1][1]] * len(nulls)
+        if design.needs_refits:
+            refitted = fit_each(model.refit, nulls, "Refits", at_once=design.responses.size <= SMALL)
+        for order, predicted, agreement in zip(nulls, refitted, under_null, strict=True):
             agreement.add(predicted, order.tested(fold)[1])
     rows, predicted, measured = (np.concatenate(parts) for parts in zip(*tested, strict=True))
     null = np.array([agreement.r() for agreement in under_null], np.float32).reshape(len(nulls), len(origin))

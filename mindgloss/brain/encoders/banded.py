@@ -120,8 +120,9 @@ class BandedRidge:
         key = root, tuple(weights), memory
         if key not in self._solvers:
             x = without_memory(weighted(self._rows[root], weights), self.runs, memory)
-            self._solvers[key] = RidgeSolver(x, self.alphas, self.groups, best_device(x, self._voxels))
-            self._solvers[key].x.forget_rows()
+            solver = RidgeSolver(x, self.alphas, self.groups, best_device(x, self._voxels))
+            solver.x.forget_rows()
+            self._solvers[key] = solver  # last, as other refits may be running
         return self._solvers[key]
 
     def fit(self, responses: np.ndarray, pools: np.ndarray, among: Sequence[int] | None = None) -> BandedFit:
