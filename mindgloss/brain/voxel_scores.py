@@ -21,6 +21,8 @@ def noise_ceiling(design: Design) -> np.ndarray | None:
     """The r that a perfect model would reach for each voxel, from how a stimulus's repeats differ.
 
     It is sqrt(signal / (signal + noise / k)), where k trials are averaged into a test response.
+    Where the signal is estimated below 0, the ceiling is its mirror image. Setting those to 0 would
+    give a region of pure noise a high mean ceiling.
     """
     repeats = [rows for rows in rows_of_each(design.stimuli) if len(rows) > 1]
     freedom = sum(len(rows) - 1 for rows in repeats)
@@ -33,11 +35,11 @@ def noise_ceiling(design: Design) -> np.ndarray | None:
 
     noise = squares_within(repeats) / freedom
     total = squares_within(rows_of_each(design.runs)) / (len(design.runs) - 1)
-    signal = np.maximum(total - noise, 0)
+    signal, noise = total - noise, np.minimum(noise, total)
     if design.average_repeats:
         showings = [np.unique(design.stimuli[fold.test], return_counts=True)[1] for fold in design.folds]
         noise = noise * np.mean(1 / np.concatenate(showings))
-    return np.sqrt(signal / np.maximum(signal + noise, 1e-30))
+    return np.sign(signal) * np.sqrt(abs(signal) / np.maximum(abs(signal) + noise, 1e-30))
 
 
 def voxel_significance(r: np.ndarray, null: np.ndarray, fdr: float) -> tuple[np.ndarray, np.ndarray]:
@@ -100,7 +102,7 @@ def voxel_table(found: Encoded, design: Design, spaces: list[str], fdr: float, r
     }
     ceiling = noise_ceiling(design)
     if ceiling is not None:
-        columns["ceiling"] = ceiling
+        columns["ceiling"] = ceiling.clip(min=0)
     for number, name in enumerate(spaces):
         columns[f"r_{name}"] = found.alone[number].r()
         columns[f"weight_{name}"] = found.weights[:, number]
@@ -120,6 +122,7 @@ def encoding_metrics(
     reason: str | None,
 ) -> dict[str, Any]:
     """The scores over all voxels, and in `details` those of each region."""
+    ceiling = noise_ceiling(design)
 
     def of_region(name: str, columns: np.ndarray) -> dict[str, Any]:
         part = table.iloc[columns]
@@ -131,7 +134,7 @@ def encoding_metrics(
             "r2_mean": float(part["r2"].mean()),
             "r_mean_shuffled": float(found.null[:, columns].mean()) if len(found.null) else None,
             "significant": None if reason else float(part["significant"].mean()),
-            "ceiling": float(part["ceiling"].mean()) if "ceiling" in part else None,
+            "ceiling": None if ceiling is None else max(float(ceiling[columns].mean()), 0.0),
             "layer": part["layer"].mode()[0],
         }
         for key, prefix in {"by_layer": "r", "weight": "weight", "unique": "unique", "shared": "shared"}.items():

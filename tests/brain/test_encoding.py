@@ -100,6 +100,13 @@ def test_a_good_model_reaches_the_ceiling_of_equal_signal_and_noise(rng, average
     assert table[["ceiling", "r"]].mean().tolist() == pytest.approx([expected] * 2, abs=0.015)
 
 
+def test_pure_noise_with_few_repeats_has_a_ceiling_near_zero(rng):
+    stimuli = np.arange(140) % 128
+    features, responses = rng.standard_normal((128, 3))[stimuli], rng.standard_normal((140, 2000))
+    found = evaluate_encoder(responses, features, stimuli, np.arange(140) // 28)
+    assert 0 <= found.metrics["details"][0]["ceiling"] < 0.1 and found.items["ceiling"].between(0, 1).all()
+
+
 def test_maps_lie_in_the_inputs_space_and_use_the_persons_surfaces(cube, rng, tmp_path):
     average = datasets.fetch_surf_fsaverage("fsaverage5")
     for name in (f"{part}_{side}" for part in ("pial", "white", "infl") for side in ("left", "right")):
