@@ -27,7 +27,7 @@ def why_untested(found: int, asked: int) -> str | None:
             f"the design is too small to test: shifting its trials within runs gives {found} other "
             f"orders of the stimuli, and a test needs {ENOUGH_REFITS}"
         )
-    return f"a test needs {ENOUGH_REFITS} or more `refits`, and this had {found}"
+    return f"a test needs {ENOUGH_REFITS} or more `refits`"
 
 
 def significance(score: float, null: np.ndarray, reason: str | None) -> dict[str, Any]:

@@ -65,7 +65,8 @@ class Finding:
 
 def p_text(p: float) -> str:
     """As a paper would give it."""
-    return "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
+    digits = 3 if p > 0.1 else 2
+    return "p < 0.001" if p < 0.001 else f"p = {p:.{digits}g}"
 
 
 def _sentence(row: Any, axis: str, metrics: dict[str, Any]) -> str:
@@ -74,8 +75,11 @@ def _sentence(row: Any, axis: str, metrics: dict[str, Any]) -> str:
     text = f"{', '.join(filter(None, [who, row.model]))}: {axis} {row.value:.3f}"
     if pd.notna(row.low):
         text += f" (95% interval {row.low:.2f} to {row.high:.2f})"
-    if pd.notna(row.chance):
-        text += f", where chance is {row.chance:.2g}"
+    controls = [f"chance is {row.chance:.2g}"] if pd.notna(row.chance) else []
+    if pd.notna(row.shuffled):
+        controls.append(f"shuffled gives {row.shuffled:.3f}")
+    if controls:
+        text += f", where {' and '.join(controls)}"
     if pd.notna(row.p):
         text += f"; {p_text(row.p)}{' over people' if row.group else ''}"
     parts = [text]
