@@ -5,14 +5,14 @@ generated_data: true # marks the metrics and the report
 
 generate:
   demo: # written to data/demo
-    seen_classes: 240
+    seen_classes: 160
     unseen_classes: 80
     pictures_a_class: 2
-    scenes: 400
+    scenes: 300
     glosses: 30000
     runs: 5
     trials_a_run: 28
-    voxel_mm: 8
+    voxel_mm: 10
     noise: 0.8
     people: 3
 
@@ -25,8 +25,8 @@ pictures:
 
 # Any timm model. `layers` are extracted besides the last, for the brain maps.
 backbones:
-  resnet50: {model: resnet50.tv_in1k}
-  vgg16: {model: vgg16.tv_in1k, layers: [features.16, features.30]}
+  resnet50: {model: resnet50.tv_in1k, layers: [layer1, layer3]}
+  vgg16: {model: vgg16.tv_in1k, layers: [features.16, features.30]} # unused until `features` names it
 
 # Which set goes through which backbone
 features:
@@ -34,7 +34,7 @@ features:
   unseen: {pictures: unseen, backbone: resnet50}
   scenes: {pictures: scenes, backbone: resnet50}
   stimuli: {pictures: stimuli, backbone: resnet50}
-  stimuli_vgg: {pictures: stimuli, backbone: vgg16}
+  # stimuli_vgg: {pictures: stimuli, backbone: vgg16}
 
 # Tables of your own in place of a backbone: {name: {path, pictures, backbone}}
 own_features: {}
@@ -43,7 +43,7 @@ words:
   corpora:
     glosses: {path: data/demo/glosses.txt, form: text}
   word2vec:
-    glosses: {corpus: glosses, dimensions: 100, window: 10, min_count: 2, epochs: 6, repeatable: true}
+    glosses: {corpus: glosses, dimensions: 100, window: 10, min_count: 2, epochs: 3, repeatable: true}
   pretrained: {} # {name: {path, form}}
 
 zeroshot:
@@ -60,7 +60,7 @@ zeroshot:
       hidden: 512
       penalty: 0.01
       lr: 0.001
-      epochs: 100 # at most; held-out seen classes choose
+      epochs: 50 # at most; held-out seen classes choose
       validate_every: 5
     ours:
       kind: kernel
@@ -98,7 +98,7 @@ caption:
       clip: 1.0
       epochs: 10
       candidates: 8
-      samples: 24
+      samples: 12
       neighbours: 3
 
 brain:
@@ -124,7 +124,7 @@ brain:
       read: {form: bids, path: data/demo/bids, subject: "03", task: scenes, mask: brain, regions: masks/*.nii.gz, simulated: true}
   groups:
     all: [simulated, simulated2, simulated3]
-  backbones: [resnet50, vgg16] # `resnet50+vgg16` would take the layers of both together
+  backbones: [resnet50] # with `stimuli_vgg`, add vgg16, or `resnet50+vgg16` for the layers of both together
   default: ours
   decoders: # `refits` are fits under the null, for the control, the p-value and the intervals
     ours: {kind: encoder, voxels: 200, refits: 19}
@@ -134,7 +134,7 @@ brain:
     mean: {kind: mean, refits: 0, by_region: false}
 
 encode:
-  backbones: [vgg16]
+  backbones: [resnet50]
   pictures: true # besides the NIfTI maps
   settings: {penalties: 8, neighbours: 0.0, permutations: 19, fdr: 0.05}
 
