@@ -21,8 +21,8 @@ lint: .venv/.test
 benchmarks: .venv/.benchmarks
 	python -m benchmarks $(ARGS)
 
-.venv/.installed: pyproject.toml constraints.txt
-	test -x .venv/bin/python || $(PYTHON) -m venv .venv
+.venv/.installed: pyproject.toml constraints.txt .python-version
+	test -x .venv/bin/$(notdir $(PYTHON)) || $(PYTHON) -m venv --clear .venv
 	.venv/bin/python -m pip install --quiet --constraint constraints.txt --editable .
 	.venv/bin/python -m mindgloss install-gensim
 	touch $@
