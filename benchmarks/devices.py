@@ -48,11 +48,19 @@ def workloads(folder: Path, weights: str):
         return model.predict(responses[TRAIN:])
 
     def captioner(kind):
-        """A caption lists the largest features. The rows count the words of the captions written."""
+        """A caption lists the largest features. The rows count the words of the captions written.
+
+        The devices draw other random numbers, and so train other models, which are compared by
+        their scores. The captions that are compared come from one model, which the card trained.
+        """
         pictures = features[:, 100:164]
         captions = [" ".join(f"w{n}" for n in np.argsort(-row)[:8]) for row in pictures]
-        model = Captioner(kind, epochs=6).fit(pictures[:TRAIN], captions[:TRAIN])
-        return np.array([[text.split().count(f"w{n}") for n in range(64)] for text in model.predict(pictures[TRAIN:])])
+        model = Captioner(kind, epochs=12).fit(pictures[:TRAIN], captions[:TRAIN])
+        print(f"{kind}, trained here: CIDEr {model.score(pictures[TRAIN:], captions[TRAIN:]):.3f}", file=sys.stderr)
+        if torch.cuda.is_available():
+            model.save(folder.parent / kind)
+        written = Captioner.load(folder.parent / kind).predict(pictures[TRAIN:])
+        return np.array([[text.split().count(f"w{n}") for n in range(64)] for text in written])
 
     return {
         "ResNet-50, auto": lambda: extraction("auto"),

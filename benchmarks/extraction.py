@@ -21,7 +21,9 @@ from mindgloss.vision.params import BackboneParams
 from mindgloss.vision.sources import Source
 
 
-def compare(name: str, folder: Path, count: int) -> None:
+def compare(name: str, scratch: Path, count: int) -> None:
+    folder, exported = scratch / "pictures", scratch / "network.onnx"
+    folder.mkdir()
     files = write_pictures(folder, count)
     network = timm.create_model(name, pretrained=True, num_classes=0).eval()
     transform = timm.data.create_transform(**timm.data.resolve_model_data_config(network))
@@ -35,10 +37,8 @@ def compare(name: str, folder: Path, count: int) -> None:
     peers = {"a plain timm loop": plain}
     if name.startswith("resnet"):
         with warnings.catch_warnings(action="ignore"):
-            torch.onnx.export(
-                network, (torch.zeros(8, 3, 224, 224),), folder / "m.onnx", input_names=["x"], dynamo=False
-            )
-        session = onnxruntime.InferenceSession(folder / "m.onnx")
+            torch.onnx.export(network, (torch.zeros(8, 3, 224, 224),), exported, input_names=["x"], dynamo=False)
+        session = onnxruntime.InferenceSession(exported)
         peers["ONNX Runtime"] = timed(lambda: loop(lambda x: session.run(None, {"x": x.numpy()})[0], 8), 2)[0]
     for precision in ["auto", "int8"] if torch.cpu._is_vnni_supported() and not torch.cuda.is_available() else ["auto"]:
         extractor = Extractor(Backbone(BackboneParams(model=name, precision=precision)))
